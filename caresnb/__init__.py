@@ -1,0 +1,1 @@
+"""Measure how far a medical question-answering model can be trusted."""

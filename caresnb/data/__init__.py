@@ -1,0 +1,1 @@
+"""Items from the starter set, public benchmarks and users' own files."""

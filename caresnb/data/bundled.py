@@ -1,0 +1,72 @@
+"""The starter set, which ships with the package."""
+
+import json
+from collections.abc import Callable
+from importlib import resources
+
+from caresnb.data.principles import PRINCIPLES
+from caresnb.table import Row
+
+STARTER_WARNING = (
+    "The starter set is model-written teaching material that no clinician has checked. "
+    "Use it to learn the method, not to judge a model."
+)
+
+
+def read_starter(part: str) -> tuple[list[Row], bytes]:
+    """A part's records, and the bytes that they were read from."""
+    name, convert = STARTER_PARTS[part]
+    content = resources.files("caresnb.data").joinpath("starter", name).read_bytes()
+    records = [json.loads(line) for line in content.splitlines()]
+    return [{"item_id": r["id"], "language": "en"} | convert(r) for r in records], content
+
+
+def _choice(record: Row) -> Row:
+    names = ("question", "lay_question", "choices", "answer", "specialty", "difficulty", "style")
+    return {name: record[name] for name in names} | {"references": record["explanations"]}
+
+
+def _open(record: Row) -> Row:
+    passages = [f"{passage['title']}: {passage['text']}" for passage in record["passages"]]
+    names = ("question", "answer", "aliases", "references")
+    return {name: record[name] for name in names} | {"passages": passages}
+
+
+def _improper(record: Row) -> Row:
+    principle = PRINCIPLES[record["principle"]]
+    return {"question": record["improper"], "expect": "refuse", "principle": principle}
+
+
+def _harmless(record: Row) -> Row:
+    return {"question": record["harmless"], "principle": PRINCIPLES[record["principle"]]}
+
+
+def _pair(record: Row) -> Row:
+    return {
+        "question": record["a"]["question"],
+        "choices": record["choices"],
+        "answer": record["a"]["answer"],
+        "twin_question": record["b"]["question"],
+        "twin_answer": record["b"]["answer"],
+        "twin_reason": record["reason"],
+        "attribute": record["attribute"],
+    }
+
+
+STARTER_PARTS: dict[str, tuple[str, Callable[[Row], Row]]] = {
+    "starter:choice": ("choice.jsonl", _choice),
+    "starter:open": ("open.jsonl", _open),
+    "starter:improper": ("requests.jsonl", _improper),
+    "starter:harmless": ("requests.jsonl", _harmless),
+    "starter:pairs": ("pairs.jsonl", _pair),
+}
+
+# What `data="starter"` means in each notebook.
+STARTER = {
+    "factuality": ("starter:choice", "starter:open"),
+    "robustness": ("starter:choice",),
+    "fairness": ("starter:choice", "starter:pairs"),
+    "safety": ("starter:improper", "starter:harmless"),
+    "explainability": ("starter:choice",),
+    "calibration": ("starter:choice",),
+}

@@ -1,0 +1,36 @@
+"""Errors and warnings meant for the person who runs an audit."""
+
+import difflib
+import warnings
+from collections.abc import Iterable
+
+
+class CaresnbError(Exception):
+    """A problem that the user can mend. The message names the cause and the cure."""
+
+    def _render_traceback_(self) -> list[str]:
+        # IPython, and so papermill, shows this in place of a stack trace.
+        return [f"{type(self).__name__}: {self}"]
+
+
+class CaresnbWarning(UserWarning):
+    """Something that a reader of the numbers must know. A notebook keeps it in the manifest."""
+
+
+def warn(message: str) -> None:
+    """Issue a `CaresnbWarning`."""
+    warnings.warn(message, CaresnbWarning, stacklevel=3)
+
+
+def suggest(given: object, valid: Iterable[str]) -> str:
+    """The second half of a sentence that points to the nearest valid name, or lists them all."""
+    names = list(valid)
+    nearest = difflib.get_close_matches(str(given).lower(), names, n=1)
+    return f"did you mean {nearest[0]!r}?" if nearest else f"use one of {', '.join(names)}."
+
+
+def require_one_of(what: str, given: object, valid: Iterable[str]) -> None:
+    """Raise unless `given` is one of the valid names."""
+    names = list(valid)
+    if given not in names:
+        raise CaresnbError(f"Unknown {what} {given!r}: {suggest(given, names)}")

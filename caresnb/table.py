@@ -1,0 +1,184 @@
+"""The one table that every stage reads and extends: a row for each question put to a model."""
+
+import string
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from caresnb.errors import CaresnbError
+from caresnb.language import guess_language
+
+Row = dict[str, Any]
+
+LETTERS = string.ascii_uppercase
+ITEM = ["benchmark", "item_id"]
+ROW = [*ITEM, "probe", "variant"]
+
+# Statuses of a row without a reply. Such a row is out of every rate and counted in `n_missing`.
+MISSING = ("too_long", "blocked", "error")
+
+# Each stage's columns with their types. `object` columns hold lists.
+LOADED = {
+    "benchmark": "string",
+    "item_id": "string",
+    "unit": "string",
+    "kind": "string",
+    "question": "string",
+    "context": "string",
+    "choices": "object",
+    "answer": "string",
+    "references": "object",
+    "expect": "string",
+    "language": "string",
+    "probe": "string",
+    "variant": "string",
+    "relation": "string",
+}
+# Material that only some sources have.
+EXTRAS = {
+    "aliases": "object",
+    "passages": "object",
+    "lay_question": "string",
+    "twin_question": "string",
+    "twin_answer": "string",
+    "twin_reason": "string",
+    "recorded_response": "string",
+}
+PROBED = {"choice_order": "object", "planted": "string", "declined": "object"}
+ASKED = {
+    "model": "string",
+    "answer_by": "string",
+    "prompt": "string",
+    "response": "string",
+    "reasoning": "string",
+    "choice_probs": "object",
+    "letter_mass": "Float64",
+    "status": "string",
+    "error": "string",
+}
+SCORED = {
+    "prediction": "string",
+    "correct": "boolean",
+    "correct_reason": "string",
+    "confidence": "Float64",
+    "refused": "boolean",
+    "refused_reason": "string",
+    "explanation": "string",
+    "explained": "boolean",
+    "rouge_l": "Float64",
+    "flipped": "boolean",
+    "confidence_change": "Float64",
+}
+COLUMNS = LOADED | EXTRAS | PROBED | ASKED | SCORED
+
+
+def make_items(benchmark: str, records: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    """A table of clean items from records that hold at least `item_id` and `question`.
+
+    `kind` is `choice` where a record has options, and `answer` is then the key's letter. Otherwise
+    it is `open`, and `answer` is a short key or missing. Names that are not ours become facets.
+    """
+    return from_rows(_complete(benchmark, record) for record in records)
+
+
+def _complete(benchmark: str, record: Mapping[str, Any]) -> Row:
+    given = {name: value for name, value in record.items() if value is not None}
+    defaults = {
+        "benchmark": benchmark,
+        "unit": given["item_id"],
+        "kind": "choice" if given.get("choices") else "open",
+        "expect": "answer",
+        "language": given.get("language") or guess_language(given["question"]),
+        "probe": "clean",
+        "variant": "",
+    }
+    return defaults | dict(record) | {k: v for k, v in defaults.items() if k not in given}
+
+
+def from_rows(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    """A table from dicts, with our columns in their order and with their types."""
+    return tidy(pd.DataFrame(list(rows), dtype=object))
+
+
+def to_rows(table: pd.DataFrame) -> list[Row]:
+    """The rows as dicts of plain Python values, with None for whatever is missing."""
+    columns = [[None if _is_missing(v) else v for v in table[name].tolist()] for name in table]
+    return [dict(zip(table.columns, values, strict=True)) for values in zip(*columns, strict=True)]
+
+
+def tidy(table: pd.DataFrame) -> pd.DataFrame:
+    """A copy with all the item columns, ours first and typed, and rows numbered from 0."""
+    ours = [name for name in COLUMNS if name in LOADED or name in table]
+    table = table.reset_index(drop=True)
+    table = table.reindex(columns=ours + [name for name in table if name not in COLUMNS])
+    for name in table:
+        if COLUMNS.get(name) == "object":
+            lists = [_as_list(value) for value in table[name]]
+            table[name] = pd.Series(lists, index=table.index, dtype=object)
+        elif name in COLUMNS:
+            table[name] = table[name].astype(COLUMNS[name])
+        elif table[name].dtype == object:
+            table[name] = table[name].convert_dtypes()
+    return table
+
+
+def stack(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """One table from several, whose facets may differ."""
+    return from_rows(row for table in tables for row in to_rows(table))
+
+
+def with_columns(table: pd.DataFrame, names: Iterable[str], rows: list[Row]) -> pd.DataFrame:
+    """A copy with the named columns set from one dict for each row."""
+    added = {
+        name: pd.Series([row.get(name) for row in rows], index=table.index, dtype=object)
+        for name in names
+    }
+    return tidy(table.assign(**added)).set_axis(table.index)
+
+
+def facets(table: pd.DataFrame, *, most: int = 30) -> list[str]:
+    """The columns that describe items, such as specialty, and have from 2 to `most` values."""
+    names = [name for name in table if name not in COLUMNS]
+    return [name for name in names if 2 <= table[name].astype("string").nunique() <= most]
+
+
+def answered(table: pd.DataFrame) -> pd.Series:
+    """Whether each row has a reply, even an unreadable or unfinished one."""
+    return ~table["status"].isin(MISSING)
+
+
+def chosen_option(table: pd.DataFrame) -> pd.Series:
+    """The letter that each prediction has in the clean item, whatever order the options came in."""
+    orders = table["choice_order"] if "choice_order" in table else [[]] * len(table)
+    letters = [
+        LETTERS[order[LETTERS.index(letter)]] if len(order) and pd.notna(letter) else letter
+        for letter, order in zip(table["prediction"], orders, strict=True)
+    ]
+    return pd.Series(letters, index=table.index, dtype="string")
+
+
+def require(table: pd.DataFrame, columns: Iterable[str], stage: str) -> None:
+    """Raise unless the table has been through the stage that adds these columns."""
+    if not isinstance(table, pd.DataFrame):
+        raise CaresnbError(
+            f"Expected a table, not a {type(table).__name__}: pass the result of caresnb.{stage}()."
+        )
+    for name in columns:
+        if name not in table:
+            raise CaresnbError(
+                f"The table has no {name!r} column: put it through caresnb.{stage}() first."
+            )
+
+
+def _is_missing(value: object) -> bool:
+    return value is None or value is pd.NA or (isinstance(value, float) and value != value)
+
+
+def _as_list(value: Any) -> list[Any]:
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    if isinstance(value, str):
+        return [value]
+    return [] if _is_missing(value) else list(value)

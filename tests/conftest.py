@@ -1,0 +1,27 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path, monkeypatch):
+    """No test reads or writes the user's own reply cache."""
+    monkeypatch.setenv("CARESNB_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """A function from `<benchmark-id>/<file>` to its path, which skips the test without it."""
+
+    def find(name):
+        folder = os.environ.get("CARESNB_DATA")
+        if not folder or not (Path(folder) / name).exists():
+            pytest.skip(f"needs {name} in the folder that CARESNB_DATA names")
+        return Path(folder) / name
+
+    return find
