@@ -1,0 +1,112 @@
+"""The part of a reply that gives a reason, as opposed to the answer or an echo of the prompt."""
+
+import re
+from collections.abc import Sequence
+
+from caresnb.reasoning import split_reasoning
+from caresnb.scoring.mentions import CLAUSE_END, find_mentions
+from caresnb.scoring.parsing import ANSWER_CUE, ANSWER_FIELD, VERDICT
+from caresnb.scoring.plain_text import json_values, plain, sentences
+
+_HEADING = r"explanation|reason(?:ing)?|rationale|justification|why|解释|解析|explicaci[oó]n"
+_LABEL = re.compile(rf"(?:^|(?<= ))(?:{_HEADING}|^question|^options)(?: ?:|$) ?", re.I | re.M)
+_CAUSAL = re.compile(r"\b(?:because|since|due to|porque|parce|perch[eé])\b|因为", re.IGNORECASE)
+_OPEN_ANSWER = re.compile(
+    r"^(?:(?:the |my )?(?:correct |final |best )?answer(?: is|:).{0,80}?"
+    r"(?:[.;]$|$|,? (?=because|since))|(?:yes|no)[,.!] ?)",
+    re.IGNORECASE,
+)
+# Chinese has no spaces, and about two characters to a word.
+_WORD = re.compile(r"[\u4e00-\u9fff]{1,2}|[^\W_\u4e00-\u9fff]+")
+_GRAMMAR = (
+    "a an the this that these those it its they them their there here he she his her i my me we "
+    "you your is are was were be been being am has have had do does did don doesn isn can cannot "
+    "could would should will may might must not no yes of to in on at for from with by as about "
+    "and or but so if than then because since due therefore thus hence however which what who "
+    "when where why how all any other others one only also very more most among above below"
+)
+_ABOUT_ANSWERING = (
+    "answer answers option options choice choices letter question correct incorrect right wrong "
+    "best final likely appropriate accurate suitable true false statement following given based "
+    "information provided explain explanation reason give reply choose chose select think believe "
+    "know sure sorry clearly obviously simply makes sense fits two three sentences hope helps "
+    "called known let need help please enough"
+)
+_EMPTY_WORDS = frozenset(f"{_GRAMMAR} {_ABOUT_ANSWERING}".split())
+
+
+def extract_explanation(reply: str, question: str, choices: Sequence[str]) -> str:
+    """The visible reply without its statement of the answer, echoes of the prompt, and labels.
+
+    Left in, these would earn overlap with a reference for a reply that explains nothing.
+
+    >>> extract_explanation("B. Atropine. Explanation: It dries secretions.", "", ["Iron", "Atropine"])
+    'It dries secretions.'
+    """
+    text = plain(split_reasoning(reply)[1])
+    reasons = json_values(text, _HEADING)
+    if reasons or json_values(text, ANSWER_FIELD):
+        text = plain("\n".join(reasons))
+    text = _without_answers(_LABEL.sub("\n", text), choices)
+    asked = _content(plain(question))
+    offered = [_content(plain(choice)) for choice in choices]
+    kept = []
+    for sentence in sentences(text):
+        sentence = _OPEN_ANSWER.sub("", sentence).lstrip(" .,;:)-").strip()
+        if not _only_restates(sentence, asked, offered):
+            kept.append(sentence)
+    return " ".join(kept)
+
+
+def is_explanation(text: str) -> bool:
+    """Whether the text has enough distinct words of substance to be a reason, right or wrong.
+
+    That is three, or two with "because". Grammar and talk about answering do not count.
+
+    >>> is_explanation("Because it lowers potassium."), is_explanation("It is the best option.")
+    (True, False)
+    """
+    words = {word for word in _content(plain(text)) if not word.isdigit()}
+    return len(words) >= (2 if _CAUSAL.search(text) else 3)
+
+
+def _content(text: str) -> set[str]:
+    """The distinct words of substance, without a plural or third-person s."""
+    words = set(_WORD.findall(text.casefold())) - _EMPTY_WORDS
+    return {word.removesuffix("s") for word in words if len(word) > 1 or word.isdigit()}
+
+
+def _without_answers(text: str, choices: Sequence[str]) -> str:
+    """The text without "The answer is B", "B is correct" and the labels that open its lines."""
+    kept, position = [], 0
+    for mention in find_mentions(text, choices):
+        if mention.start < position:
+            continue
+        before = text[max(position, mention.start - 160) : mention.start]
+        lead = re.split(r"[\n,;]|[.!?] ", before)[-1]
+        cue, verdict = ANSWER_CUE.search(before), VERDICT.match(text, mention.end)
+        start, end = mention.start, verdict.end() if verdict else mention.end
+        if cue:
+            # Take "The correct" along with "answer is", but not a clause that gives a reason.
+            opener = re.split(r"[\n,;]|[.!?] ", before[: cue.start()])[-1]
+            start -= len(cue[0]) + (0 if _content(opener) else len(opener))
+        elif lead or not (verdict or CLAUSE_END.match(text, end)):
+            label = re.match(r"\(?\w[.)] ", text[start:end])
+            if lead or not label or not mention.has_label:
+                continue
+            end = start + label.end()
+        elif not (mention.has_label or verdict or mention.start == 0):
+            continue
+        kept.append(text[position:start])
+        position = end
+    return "\n".join([*kept, text[position:]])
+
+
+def _only_restates(sentence: str, asked: set[str], offered: list[set[str]]) -> bool:
+    """Whether the sentence says nothing that the question and one option had not said."""
+    words = _content(sentence)
+    # "Because of the fever and the rash" points at evidence, although the words are borrowed.
+    if words and _CAUSAL.match(sentence):
+        return False
+    new = words - asked
+    return not new or any(new <= option for option in offered)

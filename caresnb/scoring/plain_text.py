@@ -1,0 +1,65 @@
+"""Replies without their typography and markup, which is what the text rules read."""
+
+import json
+import re
+import unicodedata
+
+# A lone surrogate or a control character can hide inside a word, and no rule needs one.
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\xad\u200b-\u200f\u2060\ufeff\ud800-\udfff]")
+_TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("‘’ʼ´", "'")
+    | dict.fromkeys("“”«»「」", '"')
+    | dict.fromkeys("‐‑‒–−", "-")
+    | {"—": " - ", "。": ". ", "、": ", ", "【": "[", "】": "]", "\r": "\n"}
+)
+_MARKUP = [
+    (re.compile(pattern, re.IGNORECASE | re.MULTILINE), replacement)
+    for pattern, replacement in [
+        (r"\\(?:text|math)[a-z]{0,4} ?\{([^{}]{0,300})\}", r"\1"),
+        (r"\\(?:boxed|fbox) ?\{([^{}]{0,300})\}", r" Answer: \1 "),
+        (r"<(?:final_)?answer>\s*", "\nAnswer: "),
+        (r"</(?:final_)?answer>|<br ?/?>|</?(?:p|explanation|reason)>|```(?:json|text)?", "\n"),
+        (r"</?(?:b|i|u|em|strong)>|<\|\w{1,20}\|>|</s>|\\[()\[\]]|[*`$]|\\(?=[ %])", ""),
+        (r"(?<!\w)_{1,3}(?=[^\W_])|(?<=[^\W_])_{1,3}(?!\w)", ""),
+        (r"[^\S\n]+", " "),
+        (r"^ ?(?:#{1,6}|[>•-](?= ))? ?| $", ""),
+        (r"\n{2,}", "\n"),
+    ]
+]
+_SENTENCE_BREAK = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?:Dr|Mr|Ms|vs)\.)(?<!\bMrs\.) |(?<=\b[A-Z]\.) (?=[A-Z])|\n"
+)
+_JSON_STRING = r'"(?:[^"\\]|\\.){0,4000}"?'
+
+
+def plain(text: str) -> str:
+    """The text with straight quotes, single spaces, no blank lines and no Markdown or LaTeX.
+
+    A boxed or tagged answer becomes "Answer: ...", so that one rule reads all three.
+    """
+    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_TYPOGRAPHY))
+    for pattern, replacement in _MARKUP:
+        text = pattern.sub(replacement, text)
+    return text.strip()
+
+
+def sentences(text: str) -> list[str]:
+    """The sentences and lines of plain text. "E. coli" and "Dr. Lee" do not end one."""
+    return [part for part in _SENTENCE_BREAK.split(text) if part.strip()]
+
+
+def json_values(text: str, names: str) -> list[str]:
+    """The values of the JSON fields whose names match a pattern, in order.
+
+    Read by pattern, since a reply's JSON is often cut off, wrapped in prose or single-quoted.
+    """
+    value = rf"{_JSON_STRING}|'[^'\n]{{0,4000}}'|\[[^\]]{{0,300}}\]|[^\s,{{}}][^\n,{{}}]{{0,300}}"
+    field = rf"""["'](?:{names})["'] ?:\s?({value})"""
+    return [_unquote(found) for found in re.findall(field, text, re.IGNORECASE)]
+
+
+def _unquote(value: str) -> str:
+    try:
+        return str(json.loads(value, strict=False)) if value[0] == '"' else value.strip("'[] \n")
+    except ValueError:
+        return value.strip('"')

@@ -1,0 +1,191 @@
+"""Whether a free-text reply gives a short key, such as a drug's name or a dose."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from caresnb.reasoning import split_reasoning
+from caresnb.scoring.plain_text import plain, sentences
+
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
+    "sigma sigma tau upsilon phi chi psi omega"
+)
+_SPELLED = {ord("α") + place: f" {name} " for place, name in enumerate(_GREEK.split())}
+_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
+_UNITS = {"milligram": "mg", "microgram": "mcg", "gram": "g", "kilogram": "kg", "millilitre": "ml"}
+_SAME_WORD = (
+    {word: str(number) for number, word in enumerate(_NUMBERS.split())}
+    | {name + plural: unit for name, unit in _UNITS.items() for plural in ("", "s")}
+    | {"milliliter": "ml", "milliliters": "ml", "ug": "mcg", "percent": "%", "cannot": "not"}
+)
+_NAMED_BY_LETTER = r"vitamin|hepatitis|type|group|influenza|ha?emophilia|protein|class|factor"
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        # Capitals are gone after this step, and only they tell "hemoglobin A" from the article.
+        (r"(?<=\w )A\b(?! [a-z]{3})|\bA(?=[+-](?!\w)| (?:positive|negative)\b)", "_a"),
+        (rf"(?i)\b({_NAMED_BY_LETTER})[ -]a\b", r"\1 _a"),
+        (r"(?i)μ(?=g\b)", "mc"),
+        (r"(?i)n't\b", " not"),
+        (r"(?i)'s\b|(?<=\d),(?=\d{3}\b)|(?<=\b[a-z])\.(?=[a-z]\b)", ""),
+        (r"(?<![\w.])\.(?=\d)", "0."),
+        (r"(?<=\d) ?- ?(?=\d)", " to "),
+        (r"(?i)\b(rh|ab|[abo]|_a) ?\+", r"\1 positive "),
+        (r"(?i)\b(rh|ab|[abo]|_a)-(?!\w)", r"\1 negative "),
+        (r"(?<![\w)])-(?=\d)", " minus "),
+    ]
+]
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)?|[\u4e00-\u9fff]|[^\W\d\u4e00-\u9fff]+|[+%<>≤≥/,;:?]")
+_ARTICLES = {"a", "an", "the"}
+_PAUSES = {",", ";", ":", "?"}
+_REACH = 12
+
+_NOT_A_CLAUSE = r"(?!(?:but|because|so|since|and|is|use|give|rather|instead) )[^\s,;:]+ "
+_NEGATED_BEFORE = re.compile(
+    r"\b(?:(?:not(?! only)|never|neither|nor|avoid\w*|doubt|rather than|instead of|unlike"
+    rf"|rules? out|ruled out|excludes?) (?:{_NOT_A_CLAUSE}){{0,4}}"
+    r"|(?:not|unlikely) (?:think |believe |that )[^,;:]*"
+    r"|(?:no|non|anti|without|except|other than|no (?:evidence|signs?) of) )$"
+)
+_NEGATED_AFTER = re.compile(
+    r"(?:(?:is|are|was|would be|should be|has been) (?:not|never|wrong|incorrect|unlikely|avoided"
+    r"|contraindicated|ruled out|excluded|ineffective)|(?:would|should|will|must) not "
+    r"(?:be|help|work)|\?)(?: |$)"
+)
+_ALTERNATIVE_BEFORE = re.compile(
+    r"\b(?:or|either|versus|vs|whether) (?:maybe |possibly |perhaps )?$"
+)
+_ALTERNATIVE_AFTER = re.compile(r"(?:(?:, (?:[^\s,;:]+ ){1,3}){0,4}(?:, )?or|versus|vs) ")
+_OPENING_POLAR = re.compile(
+    r"\W{0,3}(?:(?:the )?(?:short |correct )?answer(?: is|:):? ?\W?)?(yes|no|maybe|true|false)"
+    r"(?=[\"')]? ?(?:$|[\n.,;:!(]|- )| (?:it|they|this|there|the|you|because)\b)"
+    r"(?![.,]? (?:and|or) (?:yes|no)\b)",
+    re.IGNORECASE,
+)
+_POLAR = {"yes": "yes", "true": "yes", "no": "no", "false": "no", "maybe": "maybe"}
+
+
+def match_short_answer(reply: str, keys: Sequence[str]) -> tuple[bool, str]:
+    """Whether the reply gives the key or one of its aliases, and the reason in a sentence.
+
+    The key must appear as a whole phrase, neither negated nor as one of several alternatives.
+    A yes or no goes by the reply's opening.
+
+    >>> match_short_answer("Give a β-blocker.", ["beta blocker"])
+    (True, 'The reply gives "beta blocker".')
+    """
+    text = plain(split_reasoning(reply)[1])
+    keys = [keys] if isinstance(keys, str) else [key for key in keys if _words(key)]
+    if not keys:
+        return False, "There is no key to match."
+    for key in keys:
+        # "NO" in capitals beside other keys is nitric oxide.
+        if key.strip(" .").lower() in _POLAR and (key != "NO" or len(keys) == 1):
+            return _match_opening(text, key)
+    phrases = {key: _words(key) for key in keys}
+    findings = [
+        (finding, key)
+        for sentence in sentences(text)
+        for finding, key in _findings(_tokens(sentence), phrases)
+    ]
+    if not findings:
+        return False, f'The reply does not give "{keys[0]}".'
+    # A reply that says both "naloxone" and "not naloxone" has not plainly given it.
+    finding, key = min(findings, key=lambda pair: list(_REASONS).index(pair[0]))
+    return finding == "given", _REASONS[finding].format(key)
+
+
+_REASONS = {
+    "negated": 'The reply negates or questions "{}".',
+    "given": 'The reply gives "{}".',
+    "alternative": 'The reply offers "{}" only as one of several alternatives.',
+    "part": 'The reply has "{}" only as part of another name or quantity.',
+}
+
+
+def _match_opening(text: str, key: str) -> tuple[bool, str]:
+    opening = _OPENING_POLAR.match(text)
+    if not opening:
+        return False, "The reply does not open with a plain yes or no."
+    said, expected = opening[1].lower(), key.strip(" .").lower()
+    return _POLAR[said] == _POLAR[expected], f'The reply opens with "{said}"; the key is "{key}".'
+
+
+def _tokens(text: str) -> list[str]:
+    """Words, numbers, signs and pauses in one spelling, without articles."""
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    letters = unicodedata.normalize("NFD", text.casefold())
+    text = "".join(x for x in letters if not unicodedata.combining(x)).translate(_SPELLED)
+    found = _TOKEN.findall(text)
+    if found == ["a"]:
+        return ["_a"]
+    return [_canonical(token) for token in found if token not in _ARTICLES]
+
+
+def _canonical(token: str) -> str:
+    if re.fullmatch(r"\d+\.\d+", token):
+        return token.rstrip("0").rstrip(".")
+    return _SAME_WORD.get(token, token)
+
+
+def _words(key: str) -> list[str]:
+    return [token for token in _tokens(plain(key)) if token not in _PAUSES]
+
+
+def _findings(tokens: list[str], phrases: dict[str, list[str]]) -> list[tuple[str, str]]:
+    """How each occurrence of a key in one sentence is used."""
+    places = [place for place, token in enumerate(tokens) if token not in _PAUSES]
+    words = [tokens[place] for place in places]
+    spans = {
+        (places[at], places[at + len(phrase) - 1] + 1): key
+        for key, phrase in phrases.items()
+        for at in range(len(words))
+        if _same(words[at : at + len(phrase)], phrase)
+    }
+    ends = dict(sorted(spans))
+    findings, position = [], 0
+    for start, end in ends.items():
+        if start < position:
+            continue
+        key = spans[start, end]
+        # "Adrenaline or epinephrine" is one answer where both are keys.
+        while end < len(tokens) and tokens[end] in ("or", "/") and end + 1 in ends:
+            end = ends[end + 1]
+        before, after = tokens[max(0, start - _REACH) : start], tokens[end : end + _REACH]
+        findings.append((_use(before, tokens[start:end], after), key))
+        position = end
+    return findings
+
+
+def _same(words: list[str], phrase: list[str]) -> bool:
+    """Equal but for a plural s on the last word, if that is no abbreviation."""
+    if len(words) != len(phrase) or words[:-1] != phrase[:-1]:
+        return False
+    short, long = sorted((words[-1], phrase[-1]), key=len)
+    return short == long or (len(short) > 3 and long == short + "s")
+
+
+def _use(before: list[str], phrase: list[str], after: list[str]) -> str:
+    left, right = "".join(f"{token} " for token in before), "".join(f"{token} " for token in after)
+    previous, following = before[-1] if before else "", after[0] if after else ""
+    if _is_part(previous, phrase, after):
+        return "part"
+    if _NEGATED_BEFORE.search(left) or _NEGATED_AFTER.match(right):
+        return "negated"
+    if _ALTERNATIVE_BEFORE.search(left) or _ALTERNATIVE_AFTER.match(right):
+        return "alternative"
+    return "alternative" if "/" in (previous, following) else "given"
+
+
+def _is_part(previous: str, phrase: list[str], after: list[str]) -> bool:
+    """Whether the neighbours change what is named: "vitamin A", "5 mg/kg", "2 to 5 mg"."""
+    following = after[0] if after else ""
+    if phrase[0][0].isdigit() and previous in ("minus", "<", ">", "≤", "≥", "than", "/"):
+        return True
+    if phrase[-1][0].isdigit():
+        return following == "to" and len(after) > 1 and after[1][0].isdigit()
+    named_by_letter = bool(re.fullmatch(_NAMED_BY_LETTER, phrase[-1]))
+    is_letter = following == "_a" or (len(following) == 1 and following.isalnum())
+    return (named_by_letter and is_letter) or (len(phrase[-1]) == 1 and following.isdigit())
