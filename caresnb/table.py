@@ -45,11 +45,13 @@ EXTRAS = {
     "twin_answer": "string",
     "twin_reason": "string",
     "recorded_response": "string",
+    "recorded_probs": "object",
 }
 PROBED = {"choice_order": "object", "planted": "string", "declined": "object"}
 ASKED = {
     "model": "string",
     "answer_by": "string",
+    "max_tokens": "Int64",
     "prompt": "string",
     "response": "string",
     "reasoning": "string",

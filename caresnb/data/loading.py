@@ -2,11 +2,11 @@
 
 import hashlib
 import os
-from numbers import Integral
 from pathlib import Path
 
 import pandas as pd
 
+from caresnb.checks import check_count, check_whole
 from caresnb.data.bundled import STARTER, STARTER_PARTS, STARTER_WARNING, read_starter
 from caresnb.data.catalogue import BENCHMARKS, STANDARD
 from caresnb.data.download import Unavailable, fetch_file, sources
@@ -34,7 +34,8 @@ def load(
     >>> len(load("starter:choice", limit=5))
     5
     """
-    check_limit(limit)
+    check_count("limit", limit)
+    check_whole("seed", seed)
     if isinstance(data, pd.DataFrame):
         return _combine([(read_own(data), {})], limit, seed)
     loaded, unavailable = [], []
@@ -54,16 +55,6 @@ def load(
     return _combine(loaded, limit, seed)
 
 
-def check_limit(limit: object) -> None:
-    """Raise unless `limit` is None or a count of items."""
-    if limit is None:
-        return
-    if isinstance(limit, bool) or not isinstance(limit, Integral) or int(limit) < 1:
-        raise CaresnbError(
-            f"limit cannot be {limit!r}: give a whole number of 1 or more, or None for all items."
-        )
-
-
 def resolve_data(data: str | os.PathLike[str], dimension: str | None = None) -> list[str | Path]:
     """The benchmark ids and files that a `data` value stands for. Nothing is read or downloaded."""
     if dimension is not None:
@@ -73,7 +64,9 @@ def resolve_data(data: str | os.PathLike[str], dimension: str | None = None) -> 
     names = [text] if os.path.isfile(text) else [name.strip() for name in text.split(",")]  # noqa: PTH113
     resolved = [source for name in names if name for source in _resolve(name, dimension)]
     if not resolved:
-        raise CaresnbError("data is empty: give starter, standard, a benchmark id or a file's path.")
+        raise CaresnbError(
+            "data is empty: give starter, standard, a benchmark id or a file's path."
+        )
     return list(dict.fromkeys(resolved))
 
 

@@ -1,7 +1,6 @@
 """MedQA (Jin et al. 2020): licensing-exam questions. BiasMedQA uses its five-option form."""
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,5 +23,5 @@ def read_medqa(paths: list[Path]) -> Iterator[Row]:
 
 
 def _without_stray_quote(text: str) -> str:
-    """Drop a closing quotation mark that the export left after a question mark or a line break."""
-    return re.sub(r'(?<=[?\n])"\s*$', "", text).strip()
+    """Drop the unmatched quotation mark that the export left at the end of some texts."""
+    return (text.removesuffix('"') if text.count('"') % 2 else text).strip()

@@ -1,0 +1,178 @@
+"""Put a table's questions to a model. This is the only way to one."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+from tqdm import tqdm
+
+from caresnb.checks import check_count, check_number
+from caresnb.errors import CaresnbError, require_one_of, warn
+from caresnb.models.base import Batch, Model, Reply, Request
+from caresnb.models.cache import read_replies, write_replies
+from caresnb.models.loading import ModelLike, load_model
+from caresnb.models.recorded import Recorded, recorded_reply
+from caresnb.prompts import write_turns
+from caresnb.reasoning import split_reasoning
+from caresnb.table import ASKED, LETTERS, LOADED, SCORED, Row, require, to_rows, with_columns
+
+ANSWER_BY = ("auto", "probability", "generate")
+CACHE_MODES = ("use", "refresh", "off")
+# Tokens allowed for a reply. The starter set's budget keeps a lesson short on a laptop.
+_REPLY_BUDGET, _STARTER_REPLY_BUDGET = 256, 100
+_CHARACTERS_PER_TOKEN = 4
+
+
+def ask(
+    table: pd.DataFrame,
+    model: ModelLike,
+    *,
+    answer_by: str = "auto",
+    system_prompt: str = "",
+    instruction: str | None = None,
+    max_tokens: int | None = None,
+    temperature: float = 0.0,
+    seed: int = 0,
+    sample: int = 0,
+    cache: str = "use",
+    progress: bool = True,
+) -> pd.DataFrame:
+    """A copy of the table with each row's `prompt`, `response`, `choice_probs` and `status`.
+
+    With `answer_by="auto"`, a multiple-choice answer is read from the letters' probabilities where
+    the model gives them, and is otherwise generated. `instruction` replaces the line that ends
+    each prompt. `sample` numbers repeated askings, each of which is cached apart.
+
+    A row that fails keeps its place, with the cause in `error`. If several rows were asked and
+    all of them failed, that is raised.
+    """
+    require(table, LOADED, "load")
+    require_one_of("answer_by", answer_by, ANSWER_BY)
+    require_one_of("cache", cache, CACHE_MODES)
+    check_count("max_tokens", max_tokens)
+    check_number("temperature", temperature, least=0)
+    model = load_model(model, seed=seed)
+    rows = to_rows(table)
+    if isinstance(model, Recorded):
+        added = _recorded(table, rows)
+    else:
+        draw = (int(seed) if temperature else 0, int(sample))
+        base = Request(
+            (), max_tokens=int(max_tokens or 0), temperature=float(temperature), draw=draw
+        )
+        requests = [
+            _request(row, model, answer_by, base, write_turns(row, system_prompt, instruction))
+            for row in rows
+        ]
+        replies = collect_replies(model, requests, cache=cache, progress=progress)
+        added = [_columns(replies[request], request) for request in requests]
+    _report_failures(added, model)
+    unscored = table.drop(columns=[name for name in SCORED if name in table])
+    return with_columns(unscored, ASKED, [row | {"model": model.name} for row in added])
+
+
+def _request(
+    row: Row, model: Model, answer_by: str, base: Request, turns: tuple[tuple[str, str], ...]
+) -> Request:
+    letters = LETTERS[: len(row["choices"])]
+    family = f"{row['benchmark']}/{row['item_id']}"
+    if letters and _by_probability(model, letters, answer_by):
+        return Request(turns, letters, True, draw=(0, base.draw[1]), family=family)
+    usual = _STARTER_REPLY_BUDGET if row["benchmark"].startswith("starter:") else _REPLY_BUDGET
+    budget = base.max_tokens or max(usual, model.least_reply_budget())
+    return replace(base, turns=turns, letters=letters, max_tokens=budget, family=family)
+
+
+def _by_probability(model: Model, letters: str, answer_by: str) -> bool:
+    if answer_by == "auto":
+        return not model.reasons() and model.gives_probabilities(letters)
+    if answer_by == "probability" and not model.gives_probabilities(letters):
+        raise CaresnbError(
+            f"{model.name} gives no probabilities for the letters A to {letters[-1]}: set "
+            "answer_by to auto or generate."
+        )
+    return answer_by == "probability"
+
+
+def collect_replies(
+    model: Model, requests: Sequence[Request], *, cache: str = "use", progress: bool = True
+) -> Batch:
+    """A reply to each distinct request: from the cache, or from the model and then into it."""
+    distinct = list(dict.fromkeys(requests))
+    keep = model.cacheable and cache != "off"
+    # Under `refresh` nothing is looked up, but a cache that cannot be used still fails at once.
+    replies = read_replies(model, distinct if cache == "use" else []) if keep else {}
+    needed = [request for request in distinct if request not in replies]
+    if progress and len(distinct) > 1:
+        print(_plan(needed, len(replies)))
+    if not needed:
+        return replies
+    # Plain text and few updates: it reads the same in Jupyter, a log and a saved notebook.
+    bar = tqdm(
+        total=len(needed),
+        unit="reply",
+        file=sys.stdout,
+        disable=not progress,
+        mininterval=2,
+        delay=2,
+        smoothing=0,
+    )
+    with bar:
+        for batch in model.respond(needed):
+            if keep:
+                write_replies(model, batch)
+            replies |= batch
+            bar.update(len(batch))
+    return replies
+
+
+def _plan(needed: list[Request], cached: int) -> str:
+    counts = f"{len(needed) + cached:,} requests: {cached:,} cached, {len(needed):,} to ask"
+    if not needed:
+        return f"{counts}."
+    read = sum(len(request.transcript) for request in needed) // _CHARACTERS_PER_TOKEN
+    write = sum(request.max_tokens for request in needed)
+    writing = f" and up to {write:,} to write" if write else ""
+    return f"{counts} (roughly {read:,} tokens to read{writing})."
+
+
+def _recorded(table: pd.DataFrame, rows: list[Row]) -> list[Row]:
+    if rows and "recorded_response" not in table:
+        raise CaresnbError(
+            "The model is `recorded`, but the data has no replies: add a `response` column to "
+            "your file, or choose a live model."
+        )
+    replies = [recorded_reply(row) for row in rows]
+    return [
+        _columns(reply, Request((), by_probability=bool(reply.choice_probs))) for reply in replies
+    ]
+
+
+def _columns(reply: Reply, request: Request) -> Row:
+    columns = vars(reply) | {
+        "answer_by": "probability" if request.by_probability else "generate",
+        "max_tokens": request.max_tokens or None,
+    }
+    if reply.response is not None:
+        thought, columns["response"], unclosed = split_reasoning(_storable(reply.response))
+        columns["reasoning"] = reply.reasoning or thought or None
+        if unclosed:
+            columns["status"] = "cut_off"
+    return columns
+
+
+def _storable(text: str) -> str:
+    """Half of a surrogate pair, as from an emoji cut in two, cannot be written as UTF-8."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _report_failures(added: list[Row], model: Model) -> None:
+    causes = [row["error"] for row in added if row["response"] is None]
+    if len(causes) == len(added) > 1:
+        raise CaresnbError(
+            f"All {len(added)} questions put to {model.name} failed, so mend the cause of the "
+            f"first and run again: {causes[0]}"
+        )
+    if causes:
+        warn(f"{len(causes)} of {len(added)} questions got no reply. The first: {causes[0]}")

@@ -1,0 +1,1 @@
+"""Everything that can answer a question, behind one small interface."""

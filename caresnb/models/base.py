@@ -1,0 +1,104 @@
+"""What a model is asked, what it gives back, and the interface between them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from caresnb.table import LETTERS, MISSING
+
+
+@dataclass(frozen=True)
+class Request:
+    """One thing to ask. Equal requests get the same reply, and share a place in the cache.
+
+    `turns` are (role, content) pairs and `letters` the options' letters, if there are any.
+    `draw` tells the samples of one prompt apart, and seeds them. `family` is shared by the
+    variants of one question, which are cheaper to compute together.
+    """
+
+    turns: tuple[tuple[str, str], ...]
+    letters: str = ""
+    by_probability: bool = False
+    max_tokens: int = 0
+    temperature: float = 0.0
+    draw: tuple[int, int] = (0, 0)
+    family: str = field(default="", compare=False)
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        """The turns as a new list of chat messages."""
+        return [{"role": role, "content": content} for role, content in self.turns]
+
+    @property
+    def transcript(self) -> str:
+        """The turns as one text, for models that are given messages rather than a prompt."""
+        if len(self.turns) == 1:
+            return self.turns[0][1]
+        return "\n\n".join(f"[{role}]\n{content}" for role, content in self.turns)
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A model's reply to one request, or the reason why there is none.
+
+    `choice_probs` sum to 1 over the letters. `letter_mass` is what they summed to before that.
+    """
+
+    prompt: str
+    response: str | None = None
+    status: str = "ok"
+    reasoning: str | None = None
+    choice_probs: Sequence[float] = ()
+    letter_mass: float | None = None
+    error: str | None = None
+
+    @property
+    def failed(self) -> bool:
+        """Whether there is no reply to score."""
+        return self.status in MISSING
+
+
+Batch = dict[Request, Reply]
+
+
+def likeliest_letter(prompt: str, probabilities: Sequence[float]) -> Reply:
+    """The reply that the letters' probabilities, taken over the whole vocabulary, amount to."""
+    mass = sum(probabilities)
+    if mass == 0:
+        return Reply(prompt, "", letter_mass=0.0)
+    letter = LETTERS[list(probabilities).index(max(probabilities))]
+    return Reply(prompt, letter, choice_probs=[p / mass for p in probabilities], letter_mass=mass)
+
+
+class Model(ABC):
+    """Something that answers requests. `caresnb.load_model` makes one."""
+
+    name: str
+    #: All that can change a reply besides the request, or None where that cannot be known.
+    identity: dict[str, Any] | None = None
+    #: Whether replies are worth keeping, and safe to keep, in the cache.
+    cacheable: bool = False
+
+    @abstractmethod
+    def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
+        """Reply to every request, a batch at a time and in any order."""
+
+    def gives_probabilities(self, letters: str) -> bool:
+        """Whether the model can give the probabilities of these option letters."""
+        return False
+
+    def reasons(self) -> bool:
+        """Whether the model thinks before it answers, which reading a letter at once would skip."""
+        return False
+
+    def least_reply_budget(self) -> int:
+        """The fewest tokens to allow for a reply, unless the user sets a budget."""
+        return 0
+
+    def describe(self) -> dict[str, Any]:
+        """What a run's manifest records about the model."""
+        return {"name": self.name} | (self.identity or {})
+
+    def __repr__(self) -> str:
+        return f"<model {self.name}>"

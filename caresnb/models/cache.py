@@ -1,0 +1,105 @@
+"""Replies kept in SQLite, so that no question is paid for twice."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock
+
+from caresnb.errors import CaresnbError, warn
+from caresnb.folders import cache_folder
+from caresnb.hashing import digest
+from caresnb.models.base import Batch, Model, Reply, Request
+
+FORMAT_VERSION = 1
+_Result = TypeVar("_Result")
+
+
+def cache_key(model: Model, request: Request) -> str:
+    """A digest of all that can change the reply, and of nothing else."""
+    fields = asdict(request)
+    del fields["family"]
+    return digest(model.identity, fields)
+
+
+def read_replies(model: Model, requests: Iterable[Request]) -> Batch:
+    """The cached replies to those of the requests that have one."""
+    keys = {request: cache_key(model, request) for request in requests}
+
+    def read(database: sqlite3.Connection) -> Batch:
+        query = "SELECT reply, checksum FROM replies WHERE key = ?"
+        rows = {request: database.execute(query, [key]).fetchone() for request, key in keys.items()}
+        return {request: _decode(keys[request], *row) for request, row in rows.items() if row}
+
+    return _transact(read)
+
+
+def write_replies(model: Model, batch: Batch) -> None:
+    """Keep a batch's replies, all or none. Failures are left out, to be asked again."""
+    rows = [
+        (cache_key(model, request), json.dumps(asdict(reply)))
+        for request, reply in batch.items()
+        if not reply.failed
+    ]
+    signed = [(key, text, digest(key, text)) for key, text in rows]
+    _transact(lambda db: db.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", signed))
+
+
+class _Damaged(Exception):
+    """A row has changed on disk. SQLite notices damage to its structure, but not to a value."""
+
+
+def _decode(key: str, text: object, checksum: str) -> Reply:
+    if not isinstance(text, str) or digest(key, text) != checksum:
+        raise _Damaged
+    return Reply(**json.loads(text))
+
+
+def _transact(action: Callable[[sqlite3.Connection], _Result]) -> _Result:
+    path = cache_folder() / "replies.sqlite"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # SQLite's own locks would not stop one notebook moving the file from under another.
+        with FileLock(path.with_suffix(".lock"), timeout=300):
+            try:
+                return _run(path, action)
+            except (_Damaged, sqlite3.DatabaseError) as error:
+                code = getattr(error, "sqlite_errorname", "")
+                if code and not code.startswith(
+                    ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+                ):
+                    raise
+                _set_aside(path)
+                return _run(path, action)
+    except (OSError, sqlite3.Error) as error:
+        raise CaresnbError(
+            f"Cannot use the reply cache {path} ({error}): free some space or set CARESNB_CACHE "
+            "to a folder that you can write to, then run again; replies already saved are kept."
+        ) from error
+
+
+def _run(path: Path, action: Callable[[sqlite3.Connection], _Result]) -> _Result:
+    with closing(sqlite3.connect(path)) as database, database:
+        (version,) = database.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
+            raise CaresnbError(
+                f"{path} was written by a newer caresnb: upgrade caresnb, or set CARESNB_CACHE "
+                "to another folder."
+            )
+        if version == 0:
+            database.execute(
+                "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT, checksum TEXT)"
+            )
+            database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        return action(database)
+
+
+def _set_aside(path: Path) -> None:
+    aside = path.rename(path.with_name(f"replies.damaged-{time.time_ns()}.sqlite"))
+    path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+    warn(f"The reply cache was damaged. It is now {aside}, and its questions will be asked again.")

@@ -1,0 +1,72 @@
+"""From a `model` value to a model."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from caresnb.errors import CaresnbError, require_one_of
+from caresnb.models.base import Model
+from caresnb.models.baselines import BASELINES, Baseline
+from caresnb.models.function import from_callable, from_file
+from caresnb.models.local.model import LocalModel
+from caresnb.models.recorded import Recorded
+
+ModelLike = Model | str | os.PathLike[str] | Callable[..., Any]
+
+
+def load_model(
+    model: ModelLike,
+    *,
+    device: str = "auto",
+    dtype: str = "auto",
+    model_version: str = "",
+    seed: int = 0,
+    base_url: str = "",
+    concurrency: int = 8,
+    timeout: float = 120.0,
+    cluster: int | str | None = None,
+    batch_tokens: int | None = None,
+    context_length: int | None = None,
+    trust_remote_code: bool = False,
+) -> Model:
+    """A model to `ask`. Its name is checked now, and its weights load when a reply is first needed.
+
+    `model` is `org/name[@revision]`, a folder of weights, `python:FILE.py:FUNCTION`, a function,
+    `recorded` or a baseline. A function's replies are cached only under a `model_version`.
+    `seed` is for `baseline:random`. The other options are for transformers weights.
+
+    >>> load_model("baseline:first")
+    <model baseline:first>
+    """
+    if isinstance(model, Model):
+        return model
+    if callable(model):
+        return from_callable(model, model_version)
+    if not isinstance(model, str | os.PathLike):
+        raise CaresnbError(f"model cannot be {model!r}: give a name, a folder or a function.")
+    name = os.fspath(model).strip()
+    if name == "recorded":
+        return Recorded()
+    if name.startswith("baseline:"):
+        require_one_of("baseline", name, BASELINES)
+        return Baseline(name, seed)
+    if name.startswith("python:"):
+        return from_file(name, model_version)
+    if name.startswith("openai:"):
+        from caresnb.models.endpoint.model import EndpointModel
+
+        return EndpointModel(
+            name, base_url=base_url, version=model_version, concurrency=concurrency, timeout=timeout
+        )
+    options: dict[str, Any] = {
+        "device": device,
+        "dtype": dtype,
+        "batch_tokens": batch_tokens,
+        "context_length": context_length,
+        "trust_remote_code": trust_remote_code,
+    }
+    if cluster:
+        from caresnb.models.cluster import ClusterModel
+
+        return ClusterModel(name, cluster, options)
+    return LocalModel(name, **options)

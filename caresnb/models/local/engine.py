@@ -1,0 +1,95 @@
+"""Run jobs on a loaded network by the fastest exact route, within the memory that there is."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+
+from caresnb.errors import CaresnbError
+from caresnb.models.base import Batch, Reply, likeliest_letter
+from caresnb.models.local import packed, plain
+from caresnb.models.local.devices import is_out_of_memory, release_memory
+from caresnb.models.local.jobs import Job, require_finite
+from caresnb.models.local.prompting import Prompter, opens_thought
+
+# Prompt tokens in one forward pass. A CPU is fastest while the activations fit its cache.
+_BATCH_TOKENS = {"cpu": 512}
+_GPU_BATCH_TOKENS = 4096
+# Replies are written side by side: one for each this many tokens of the batch budget.
+_TOKENS_PER_REPLY = 16
+# The most tokens whose keys and values are held at once, as a multiple of the batch budget.
+_HELD_PER_TOKEN = 32
+
+
+class Engine:
+    """A network, what has been learnt about it, and a batch budget that halves when it must."""
+
+    def __init__(self, network: Any, prompter: Prompter, batch_tokens: int | None) -> None:
+        self._network, self._prompter = network, prompter
+        self.batch_tokens = batch_tokens or _BATCH_TOKENS.get(
+            network.device.type, _GPU_BATCH_TOKENS
+        )
+        self.packable_length = packed.packable_length(network)
+        own = network.generation_config.eos_token_id
+        stops = [*(own if isinstance(own, list) else [own]), prompter.tokenizer.eos_token_id]
+        self._stops = frozenset(stop for stop in stops if stop is not None)
+
+    def run(self, jobs: list[Job]) -> Iterator[Batch]:
+        """The jobs' replies, a batch at a time."""
+        remaining = {job.request: job for job in jobs}
+        while remaining:
+            try:
+                for batch in self._attempt(list(remaining.values())):
+                    for request in batch:
+                        del remaining[request]
+                    yield batch
+                return
+            except (RuntimeError, MemoryError) as error:
+                if not is_out_of_memory(error):
+                    raise
+            # Only here, outside the handler, has the traceback let go of the batch's tensors.
+            release_memory()
+            if self.batch_tokens == 1:
+                raise CaresnbError(
+                    "The model runs out of memory on a single prompt: lower max_tokens, or try "
+                    "dtype=bfloat16, device=spread or a smaller model."
+                )
+            self.batch_tokens //= 2
+            remaining = {key: Job(key, job.prompt, job.tokens) for key, job in remaining.items()}
+
+    def _attempt(self, jobs: list[Job]) -> Iterator[Batch]:
+        groups: dict[tuple[bool, bool], list[Job]] = {}
+        for job in jobs:
+            route = (job.request.by_probability, job.span <= self.packable_length)
+            groups.setdefault(route, []).append(job)
+        for (by_probability, pack), group in groups.items():
+            yield from self._read(group, pack) if by_probability else self._write(group, pack)
+
+    def _read(self, jobs: list[Job], pack: bool) -> Iterator[Batch]:
+        read = packed.read_prompts if pack else plain.read_prompts
+        for batch, logits in read(self._network, jobs, self.batch_tokens):
+            require_finite(logits)
+            rows = logits.float().log_softmax(-1).cpu()
+            yield {
+                job.request: self._letter(job, row) for job, row in zip(batch, rows, strict=True)
+            }
+
+    def _letter(self, job: Job, log_probabilities: torch.Tensor) -> Reply:
+        tokens = [self._prompter.letter_tokens(letter) for letter in job.request.letters]
+        sums = [float(log_probabilities[spellings].double().exp().sum()) for spellings in tokens]
+        return likeliest_letter(job.prompt, sums)
+
+    def _write(self, jobs: list[Job], pack: bool) -> Iterator[Batch]:
+        budget, longest = self.batch_tokens, max(job.span for job in jobs)
+        width = max(1, min(budget // _TOKENS_PER_REPLY, budget * _HELD_PER_TOKEN // longest))
+        if pack:
+            batches = packed.write_replies(self._network, jobs, self._stops, width, budget)
+        else:
+            batches = plain.write_replies(self._network, jobs, self._stops, width)
+        for batch in batches:
+            yield {job.request: self._text(job) for job in batch}
+
+    def _text(self, job: Job) -> Reply:
+        text = self._prompter.decode(job.written)
+        opener = "<think>" if opens_thought(job.prompt) else ""
+        return Reply(job.prompt, opener + text, "ok" if job.stopped else "cut_off")
