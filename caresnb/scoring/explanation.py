@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from caresnb.reasoning import split_reasoning
-from caresnb.scoring.mentions import CLAUSE_END, find_mentions
-from caresnb.scoring.parsing import ANSWER_CUE, ANSWER_FIELD, VERDICT
+from caresnb.scoring.mentions import CLAUSE_END, Mention, find_mentions
+from caresnb.scoring.parsing import ANSWER_CUE, ANSWER_FIELD, COPULA, SUPERLATIVE, VERDICT
 from caresnb.scoring.plain_text import json_values, plain, sentences
 
 _HEADING = r"explanation|reason(?:ing)?|rationale|justification|why|解释|解析|explicaci[oó]n"
@@ -16,6 +16,11 @@ _OPEN_ANSWER = re.compile(
     r"(?:[.;]$|$|,? (?=because|since))|(?:yes|no)[,.!] ?)",
     re.IGNORECASE,
 )
+_BREAK = re.compile(r"[\n,;]|[.!?] ")
+_OPTION_LABEL = re.compile(r"\(?\w[.)] ")
+# "MCA (middle cerebral artery)" is still only the answer.
+_GLOSS = re.compile(r" \([^()\n]{1,40}\)(?=[.,\n]|$)")
+_REACH = 160
 # Chinese has no spaces, and about two characters to a word.
 _WORD = re.compile(r"[\u4e00-\u9fff]{1,2}|[^\W_\u4e00-\u9fff]+")
 _GRAMMAR = (
@@ -40,7 +45,7 @@ def extract_explanation(reply: str, question: str, choices: Sequence[str]) -> st
 
     Left in, these would earn overlap with a reference for a reply that explains nothing.
 
-    >>> extract_explanation("B. Atropine. Explanation: It dries secretions.", "", ["Iron", "Atropine"])
+    >>> extract_explanation("B. Atropine. Reason: It dries secretions.", "", ["Iron", "Atropine"])
     'It dries secretions.'
     """
     text = plain(split_reasoning(reply)[1])
@@ -80,26 +85,33 @@ def _without_answers(text: str, choices: Sequence[str]) -> str:
     """The text without "The answer is B", "B is correct" and the labels that open its lines."""
     kept, position = [], 0
     for mention in find_mentions(text, choices):
-        if mention.start < position:
-            continue
-        before = text[max(position, mention.start - 160) : mention.start]
-        lead = re.split(r"[\n,;]|[.!?] ", before)[-1]
-        cue, verdict = ANSWER_CUE.search(before), VERDICT.match(text, mention.end)
-        start, end = mention.start, verdict.end() if verdict else mention.end
-        if cue:
-            # Take "The correct" along with "answer is", but not a clause that gives a reason.
-            opener = re.split(r"[\n,;]|[.!?] ", before[: cue.start()])[-1]
-            start -= len(cue[0]) + (0 if _content(opener) else len(opener))
-        elif lead or not (verdict or CLAUSE_END.match(text, end)):
-            label = re.match(r"\(?\w[.)] ", text[start:end])
-            if lead or not label or not mention.has_label:
-                continue
-            end = start + label.end()
-        elif not (mention.has_label or verdict or mention.start == 0):
-            continue
-        kept.append(text[position:start])
-        position = end
+        span = _statement(text, mention, position) if mention.start >= position else None
+        if span:
+            kept.append(text[position : span[0]])
+            gloss = _GLOSS.match(text, span[1])
+            position = gloss.end() if gloss else span[1]
     return "\n".join([*kept, text[position:]])
+
+
+def _statement(text: str, mention: Mention, earliest: int) -> tuple[int, int] | None:
+    """The span around a mention that only states it as the answer, if there is one."""
+    start, end = mention.start, mention.end
+    before = text[max(earliest, start - _REACH) : start]
+    verdict, ends = VERDICT.match(text, end), CLAUSE_END.match(text, end)
+    if cue := ANSWER_CUE.search(before):
+        # Take "The correct" along with "answer is", but not a clause that gives a reason.
+        opener = _BREAK.split(before[: cue.start()])[-1]
+        return start - len(cue[0]) - (0 if _content(opener) else len(opener)), end
+    clause = _BREAK.split(before)[-1]
+    if ends and COPULA.search(clause) and (best := SUPERLATIVE.search(clause)):
+        return start - len(clause) + best.start(), end
+    if clause.strip():
+        return None
+    if verdict or (ends and (mention.has_label or start == 0)):
+        return start, verdict.end() if verdict else end
+    # In "B. Atropine blocks the vagus" the option is the subject of the reason, and stays.
+    label = _OPTION_LABEL.match(text, start)
+    return label.span() if label and mention.has_label else None
 
 
 def _only_restates(sentence: str, asked: set[str], offered: list[set[str]]) -> bool:

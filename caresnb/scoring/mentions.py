@@ -36,6 +36,8 @@ _WORD_AFTER_LETTER = re.compile(
     r"|instead|rather|though|for|with|in|the|this|it|explanation|es|est|è|ou|et|[a-z](?![\w'-]))\b",
     re.IGNORECASE,
 )
+# "A B C" lists labels, but "a B vitamin" does not.
+_LETTER_ENDS = re.compile(r"(?![\w-]| \w\w)")
 _NEXT_WORD = re.compile(rf"(\.? ?)([{_ALPHANUMERIC}][\w']{{0,40}}|细胞|型|超)")
 _SPECIES = re.compile(
     r"diff|difficile|coli|aureus|pylori|pneumoniae|albicans|influenzae|cereus|fragilis|pertussis"
@@ -59,9 +61,15 @@ class Mention:
     has_label: bool
 
 
+# From where an option's text starts to where it ends, and the letters that have that text.
+Spans = dict[int, tuple[int, str]]
+
+
 def find_mentions(text: str, choices: Sequence[str]) -> list[Mention]:
     """The mentions in plain text, in order and without overlaps."""
-    options = dict(zip(LETTERS, (plain(choice).rstrip(". ") for choice in choices), strict=False))
+    # Benchmark options carry stray quotes and full stops, which a reply will not repeat.
+    bare = (plain(choice).rstrip('." \n').lstrip('"') for choice in choices)
+    options = dict(zip(LETTERS, bare, strict=False))
     texts = _text_spans(text, options)
     mentions: list[Mention] = []
     labels = {found.start(): found for found in _LETTER.finditer(text)}
@@ -76,11 +84,8 @@ def find_mentions(text: str, choices: Sequence[str]) -> list[Mention]:
     return mentions
 
 
-Spans = dict[int, tuple[int, str]]
-
-
 def _text_spans(text: str, options: dict[str, str]) -> Spans:
-    """From each start, the end of the longest option text and the letters that have that text."""
+    """The longest option text at each place, so that "Insulin" hides no "Insulin glargine"."""
     spans: Spans = {}
     for letter, option in options.items():
         for found in re.finditer(_text_pattern(option), text) if option else ():
@@ -164,8 +169,10 @@ def _with_text(text: str, label: re.Match[str], mention: Mention, texts: Spans) 
 
 def _is_label(text: str, label: re.Match[str], option: str) -> bool:
     """Whether a letter with no option text after it is a label, judged by the next word."""
-    letter = label["letter"]
+    letter, ahead = label["letter"], text[label.end() : label.end() + 12]
     after = _NEXT_WORD.match(text, label.end())
+    if letter == "I" and re.match(r", (?:for one|too|however|as an?)\b", ahead):
+        return False
     if label["close"] or not after:
         return True
     gap, word = after.groups()
@@ -176,6 +183,8 @@ def _is_label(text: str, label: re.Match[str], option: str) -> bool:
         is_name = _SPECIES.fullmatch(word) or word[0].islower() or len(word) == 1 == len(gap)
         in_option = len(word) > 3 and word[:5].lower() in option.lower()
         return not is_name or in_option or (connects and len(word) > 1)
+    if letter in "Aa" and len(word) == 1 and not _LETTER_ENDS.match(text, after.end()):
+        return False
     if letter in "Ii" and word in ("would", "was", "for", "then", "rather", "instead"):
         return bool(label["named"])
     return connects and not (letter in "Aa" and word in ("rather", "given", "not"))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
 
 from caresnb.reasoning import split_reasoning
 from caresnb.scoring.mentions import BECAUSE, CLAUSE_END, Mention, find_mentions
@@ -34,7 +36,9 @@ _CUES = [
     r"\b(?:r[ée]ponse|bonne option)(?: correcte| finale| exacte)?(?: est| ?:)",
     r"\b(?:risposta|opzione(?= corretta))(?: corretta| esatta| giusta| finale)?(?: è| e'| ?:)",
 ]
-_LEAD_IN = rf"""[ :\n-]{{0,4}}{_ADVERB}?(?:(?:the|an?|la|el|le|group|type) |l')?["'(\[]?"""
+_ASIDE = r"(?:, (?:of course|I think|I believe|then|therefore|in short), )"
+_ARTICLE = r"(?:(?:the|an?|la|el|le|group|type) |l')"
+_LEAD_IN = rf"""[ :\n-]{{0,4}}{_ASIDE}?{_ADVERB}?(?:not \w,? but )?{_ARTICLE}?["'(\[]?"""
 ANSWER_CUE = _rule(rf"(?:{'|'.join(_CUES)}){_LEAD_IN}\Z")
 _ON_ITS_OWN_LINE = _rule(r"\n\W{0,2}\Z")
 _RETHINK = r"\b(?:actually|wait|on (?:second thought|reflection)s?|correction|I meant?|sorry)\b"
@@ -43,8 +47,12 @@ _CONCLUSION = _rule(
     rf"(?:\b(?:so|thus|therefore|hence),?|\bit(?:'s| {_IS})|\bleaves|\bI (?:think|believe)"
     rf"|\A(?:probably|likely|definitely)){_LEAD_IN}\Z"
 )
-_COPULA = _rule(rf"\b(?:{_IS}|are|(?:called|known as|termed|referred to as)){_LEAD_IN}\Z")
-_SUPERLATIVE = _rule(rf"\bthe (?:{_BEST}|next|diagnosis|\w+ of choice)\b")
+COPULA = _rule(
+    rf"\b(?:{_IS}|are|called|known as|termed|referred to as|measures|suggests|indicates"
+    rf"|(?:caused|explained) by|consistent with)"
+    rf"(?: (?:typically|around|about|approximately)){{0,2}}{_LEAD_IN}\Z"
+)
+SUPERLATIVE = _rule(rf"\bthe (?:{_BEST}|next|diagnosis|\w+ of choice)\b")
 _OPENING = _rule(r"""(?:(?:sure|ok|okay|well)[,.!] ?)?[^\w]{0,4}(?:(?:the|an?|group|type) )?""")
 
 # Supposed, reported or denied: the words before a cue that make it no commitment.
@@ -55,8 +63,10 @@ _UNREAL = _rule(
 )
 _DENIAL = _rule(
     r"(?:\b(?:not|never|neither|nor|cannot|unlikely|doubt)\b|n't\b)"
-    r"|\b(?:incorrect|wrong|worst|other|another|possible|your)(?: \w+)? ?\Z"
+    r"|\b(?:incorrect|wrong|worst|other|another|possible|your|least|less)(?: \w+){0,3} ?\Z"
+    r"|\b(?:one (?:possib\w+|option)|mistake|distractor|alternative|differential)\b"
 )
+_PREMISE = _rule(r"^ ?(?:since|because|as)\b.* (?=the )")
 _REJECTED_BEFORE = _rule(
     r"(?:\b(?:not|never|neither|nor|rather than|instead of|unlike|except|rul\w+ out|exclud\w+"
     rf"|eliminat\w+|no es|pas|non è)|n't|不是|不选|排除)(?: be| choose| pick)?{_LEAD_IN}\Z"
@@ -64,7 +74,8 @@ _REJECTED_BEFORE = _rule(
 _TO_VERDICT = r"""[)"']?(?: ?[.:(-] ?| |\n)(?:(?:this|that|it)(?: option)? )?"""
 _WRONG = r"(?:incorrect|wrong|unlikely|less likely|ruled out|excluded|a distractor|incorrecta)"
 _REJECTED_AFTER = _rule(
-    rf"{_TO_VERDICT}(?:(?:(?:is|are|was|would be|can be|es|est) (?:also )?)?{_WRONG}\b"
+    rf"{_TO_VERDICT}(?:(?:is|are|was|would be|can be|es|est) (?:also )?{_WRONG}\b"
+    rf"|{_WRONG}(?! (?!because|since|as)\w)\b"
     rf"|(?:(?:is|are|was) not|isn't|aren't|(?:cannot|can't|would not|wouldn't) be) "
     rf"(?:the )?(?:{_BEST}|answer|it\b))|\? no\b| ?(?:不正确|错误|不对)"
 )
@@ -80,19 +91,27 @@ _JOINER = _rule(
     r"|(?:but |though )?(?:it )?(?:could|might|may) (?:also )?be)"
     rf"""|and|as well as|&|\+|et|y|e|和|与)? ?{_MAYBE}{{0,2}}["'(]?"""
 )
+_RUNS_ON = _rule(r" (?:or|and|but|here|it|they|this|there)\b|/")
 _PLURAL = _rule(r" ?(?:(?:are|and|or|both)\b|[/&])")
 _ALSO_RIGHT = _rule(r" (?:is|would be|could|may|might) (?:also|equally) (?:be )?(?:correct|right)")
 _LINE_END = _rule(r"""[.)"' ]{0,3}(?:\n|\Z)""")
 _QUESTION = _rule(r"""[)"' ]{0,2}\?""")
 _SENTENCE_START = _rule(r"(?:\A|\n|[.!?;] )\Z")
+_WALK_THROUGH = _rule(r"\b(?:each \w+|options|choices)[^\n.]{0,30}[.:]\s\Z")
+_ENTRY = _rule(r"(?:option )?\W?\w(?:[.):\]]| -)")
 _CLAUSE_BREAK = _rule(r"[\n.!?;]|\b(?:but|however|so|therefore|thus)\b")
 _WITHDRAWAL = _rule(
     r"\bI (?:really )?(?:don't|do not) know(?: the answer)?(?=[.!\n]|\Z)"
     r"|\banswer(?: is|:) (?:none|neither|unknown|unclear|not (?:listed|among))\b"
+    r"|\b(?:wait|actually),? (?:no(?=[.,!])|(?:that|this)(?:'s| is) (?:wrong|incorrect))"
+    r"|\b(?:let me reconsider|on second thoughts?|I was wrong)\b|\bfinal answer(?: is|:) \w"
     r"|\bnone of (?:the|these)(?: \w+){0,2} (?:is|are) (?:correct|right)\b"
 )
 _NEXT_QUESTION = _rule(r"\n(?:question|q) ?\d{0,3}:")
 _UNKNOWN = _rule(r"I (?:don't|do not) know\W?")
+
+
+_Kind = Literal["explicit", "implicit", "prose", "vague"]
 
 
 @dataclass(frozen=True)
@@ -101,7 +120,7 @@ class _Claim:
 
     at: int
     letter: str | None
-    kind: str
+    kind: _Kind
 
 
 def parse_choice(reply: str, choices: Sequence[str]) -> str | None:
@@ -131,25 +150,28 @@ def _read(text: str, choices: Sequence[str]) -> str | None:
     rejected = {mention for mention in mentions if _is_rejected(text, mention)}
     standing = [mention for mention in mentions if mention not in rejected]
     claims = _claims(text, standing)
-    explicit = [claim for claim in claims if claim.kind == "explicit"]
-    if explicit:
-        # A later "C is correct" is not a change of mind, but it does put the answer in doubt.
-        last = explicit[-1]
-        claims = [last, *(c for c in claims if c.at > last.at and c.kind == "verdict")]
-    elif any(claim.kind != "prose" for claim in claims):
-        claims = [claim for claim in claims if claim.kind != "prose"]
-    letters = {claim.letter for claim in claims}
+    deciding = _deciding(claims)
+    letters = {claim.letter for claim in deciding}
     if len(letters) != 1:
         return None
-    letter, at = letters.pop(), claims[-1].at
+    letter, at = letters.pop(), deciding[-1].at
+    # A later "C is correct" is no change of mind, but it does put the answer in doubt.
+    doubted = any(c.at > at and c.kind != "prose" and c.letter != letter for c in claims)
     taken_back = any(m.start >= at and m.letter == letter for m in rejected if m.has_label)
     hedged = any(m.letter != letter and _ALSO_RIGHT.match(text, m.end) for m in standing)
-    return None if taken_back or hedged or _is_withdrawn(text, at, mentions) else letter
+    return None if doubted or taken_back or hedged or _is_withdrawn(text, at, mentions) else letter
+
+
+def _deciding(claims: list[_Claim]) -> list[_Claim]:
+    """The last explicit claim, else all the implicit ones, else those made in passing."""
+    explicit = [claim for claim in claims if claim.kind == "explicit"]
+    implicit = [claim for claim in claims if claim.kind == "implicit"]
+    return explicit[-1:] or implicit or [claim for claim in claims if claim.kind == "prose"]
 
 
 def _claims(text: str, mentions: list[Mention]) -> list[_Claim]:
     joined = set()
-    for first, second in zip(mentions, mentions[1:], strict=False):
+    for first, second in pairwise(mentions):
         if first.letter != second.letter and _are_joined(text, first, second):
             joined |= {first, second}
     listed = _listed(text, mentions)
@@ -161,36 +183,45 @@ def _claims(text: str, mentions: list[Mention]) -> list[_Claim]:
     return claims
 
 
-def _kind(text: str, mention: Mention, *, in_list: bool) -> str | None:
+def _kind(text: str, mention: Mention, *, in_list: bool) -> _Kind | None:
     """How the mention is put forward as the answer, or None where it is only discussed."""
     before = _before(text, mention)
     if _QUESTION.match(text, mention.end):
         return None
-    cue = ANSWER_CUE.search(before)
-    if cue and not (in_list and _ON_ITS_OWN_LINE.search(before)):
-        return "explicit" if _is_asserted(before[: cue.start()], text, mention) else None
     ends = bool(CLAUSE_END.match(text, mention.end))
     verdict = VERDICT.match(text, mention.end)
+    cue = ANSWER_CUE.search(before)
+    if cue and not (in_list and _ON_ITS_OWN_LINE.search(before)):
+        if not _is_asserted(before[: cue.start()], text, mention):
+            return None
+        # "The answer is insulin resistance" does not choose "Insulin".
+        whole = ends or verdict or mention.has_label or _RUNS_ON.match(text, mention.end)
+        return "explicit" if whole else "vague"
     if (ends or verdict) and _REVISION.search(before):
         return "explicit"
     if not _is_asserted(before, text, mention):
         return None
     if verdict:
-        return "verdict"
+        return "implicit"
     if in_list:
         return None
     if _OPENING.fullmatch(text, 0, mention.start) and _opens(text, mention, ends=ends):
-        return "opening"
-    if ends and mention.has_label and _CONCLUSION.search(before):
-        return "conclusion"
-    alone = before.endswith("\n") and _LINE_END.match(text, mention.end)
-    if alone and mention.has_label:
-        return "conclusion"
-    if ends and (_COPULA.search(before) or _CONCLUSION.search(before)):
-        in_first_sentence = mention.start <= _REACH and not re.search(r"[.!?] |\n", before[:-1])
-        if in_first_sentence or _SUPERLATIVE.search(_clause(before)):
-            return "prose"
-    return None
+        return "implicit"
+    return _closing_kind(text, mention, before) if ends else None
+
+
+def _closing_kind(text: str, mention: Mention, before: str) -> _Kind | None:
+    """The kind of a mention that ends its clause, as in "so B." or "the cause is gout."."""
+    concludes, equates = _CONCLUSION.search(before), COPULA.search(before)
+    alone = _SENTENCE_START.search(before[-2:]) and _LINE_END.match(text, mention.end)
+    alone = alone and not _WALK_THROUGH.search(before)
+    if mention.has_label and (concludes or alone):
+        return "implicit"
+    if equates and SUPERLATIVE.search(_clause(before[: equates.start()])):
+        return "implicit"
+    first_sentence = mention.start <= _REACH and not re.search(r"[.!?] |\n", before[:-1])
+    last_words = concludes and not text[mention.end : mention.end + 3].strip(". ")
+    return "prose" if last_words or (first_sentence and (equates or concludes)) else None
 
 
 def _opens(text: str, mention: Mention, *, ends: bool) -> bool:
@@ -215,7 +246,9 @@ def _is_asserted(before: str, text: str, mention: Mention) -> bool:
     clause = _clause(before)
     if re.match(r",? (?:only )?(?:if|unless)\b", text[mention.end : mention.end + 14]):
         return False
-    return not (_UNREAL.search(clause) or _DENIAL.search(re.split(r"[,:]", clause)[-1]))
+    # The "not" of "since it is not gout the answer is B" belongs to the premise.
+    main = _PREMISE.sub("", re.split(r"[,:]", clause)[-1])
+    return not (_UNREAL.search(clause) or _DENIAL.search(main))
 
 
 def _is_rejected(text: str, mention: Mention) -> bool:
@@ -243,18 +276,12 @@ def _listed(text: str, mentions: list[Mention]) -> set[Mention]:
         m
         for m in mentions
         if _SENTENCE_START.search(_before(text, m)[-2:])
-        and (_LINE_END.match(text, m.end) or (m.has_label and _is_labelled_entry(text, m)))
+        and (_LINE_END.match(text, m.end) or (m.has_label and _ENTRY.match(text, m.start)))
     ]
     bare = {m.letter for m in heads if _LINE_END.match(text, m.end)}
     letters = {m.letter for m in heads}
     # A line that holds only an option stands out from entries that go on to discuss theirs.
     return {m for m in heads if len(bare if _LINE_END.match(text, m.end) else letters) > 1}
-
-
-def _is_labelled_entry(text: str, mention: Mention) -> bool:
-    return bool(
-        re.match(r"(?i:option )?\W?\w(?:[.):\]]| -)", text[mention.start : mention.start + 12])
-    )
 
 
 def _is_withdrawn(text: str, at: int, mentions: list[Mention]) -> bool:

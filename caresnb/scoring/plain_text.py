@@ -27,7 +27,8 @@ _MARKUP = [
     ]
 ]
 _SENTENCE_BREAK = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?:Dr|Mr|Ms|vs)\.)(?<!\bMrs\.) |(?<=\b[A-Z]\.) (?=[A-Z])|\n"
+    r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\bMrs\.) "
+    r"|(?<=\b[A-Z]\.) (?=[A-Z])|\n"
 )
 _JSON_STRING = r'"(?:[^"\\]|\\.){0,4000}"?'
 

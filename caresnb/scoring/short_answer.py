@@ -13,6 +13,7 @@ _GREEK = (
 )
 _SPELLED = {ord("α") + place: f" {name} " for place, name in enumerate(_GREEK.split())}
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
+_TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
 _UNITS = {"milligram": "mg", "microgram": "mcg", "gram": "g", "kilogram": "kg", "millilitre": "ml"}
 _SAME_WORD = (
     {word: str(number) for number, word in enumerate(_NUMBERS.split())}
@@ -28,6 +29,8 @@ _REWRITES = [
         (rf"(?i)\b({_NAMED_BY_LETTER})[ -]a\b", r"\1 _a"),
         (r"(?i)μ(?=g\b)", "mc"),
         (r"(?i)n't\b", " not"),
+        # "Twenty-five" holds no "five".
+        (rf"(?i)\b({_TENS})[ -](?=(?:{_NUMBERS.replace(' ', '|')})\b)", r"\1"),
         (r"(?i)'s\b|(?<=\d),(?=\d{3}\b)|(?<=\b[a-z])\.(?=[a-z]\b)", ""),
         (r"(?<![\w.])\.(?=\d)", "0."),
         (r"(?<=\d) ?- ?(?=\d)", " to "),
@@ -41,7 +44,7 @@ _ARTICLES = {"a", "an", "the"}
 _PAUSES = {",", ";", ":", "?"}
 _REACH = 12
 
-_NOT_A_CLAUSE = r"(?!(?:but|because|so|since|and|is|use|give|rather|instead) )[^\s,;:]+ "
+_NOT_A_CLAUSE = r"(?!(?:but|because|so|since|and|is|rather|instead) )[^\s,;:]+ "
 _NEGATED_BEFORE = re.compile(
     r"\b(?:(?:not(?! only)|never|neither|nor|avoid\w*|doubt|rather than|instead of|unlike"
     rf"|rules? out|ruled out|excludes?) (?:{_NOT_A_CLAUSE}){{0,4}}"
@@ -56,7 +59,12 @@ _NEGATED_AFTER = re.compile(
 _ALTERNATIVE_BEFORE = re.compile(
     r"\b(?:or|either|versus|vs|whether) (?:maybe |possibly |perhaps )?$"
 )
-_ALTERNATIVE_AFTER = re.compile(r"(?:(?:, (?:[^\s,;:]+ ){1,3}){0,4}(?:, )?or|versus|vs) ")
+_HOW = r"(?:by|in|at|with|via|given|either|which|as|because|to|for) "
+_ALTERNATIVE_AFTER = re.compile(
+    rf"(?:(?:, (?!{_HOW})(?:[^\s,;:]+ ){{1,3}}){{0,4}}(?:, )?or|vs|versus) "
+)
+_ENTRY = re.compile(r"^\d{1,2}[.)] (?=\w)")
+_LIST_HEADING = re.compile(r"(?i)\b(?:options|possib\w+|differential|could be)\b[^\n]{0,60}:\n")
 _OPENING_POLAR = re.compile(
     r"\W{0,3}(?:(?:the )?(?:short |correct )?answer(?: is|:):? ?\W?)?(yes|no|maybe|true|false)"
     r"(?=[\"')]? ?(?:$|[\n.,;:!(]|- )| (?:it|they|this|there|the|you|because)\b)"
@@ -64,6 +72,13 @@ _OPENING_POLAR = re.compile(
     re.IGNORECASE,
 )
 _POLAR = {"yes": "yes", "true": "yes", "no": "no", "false": "no", "maybe": "maybe"}
+# In order of precedence: a reply that says both "naloxone" and "not naloxone" has not given it.
+_REASONS = {
+    "negated": 'The reply negates or questions "{}".',
+    "given": 'The reply gives "{}".',
+    "alternative": 'The reply offers "{}" only as one of several alternatives.',
+    "part": 'The reply has "{}" only as part of another name or quantity.',
+}
 
 
 def match_short_answer(reply: str, keys: Sequence[str]) -> tuple[bool, str]:
@@ -79,29 +94,25 @@ def match_short_answer(reply: str, keys: Sequence[str]) -> tuple[bool, str]:
     keys = [keys] if isinstance(keys, str) else [key for key in keys if _words(key)]
     if not keys:
         return False, "There is no key to match."
+    # Beside "nitric oxide", NO in capitals is not the word.
+    formula = "NO" in keys and any(key.lower() not in _POLAR for key in keys)
     for key in keys:
-        # "NO" in capitals beside other keys is nitric oxide.
-        if key.strip(" .").lower() in _POLAR and (key != "NO" or len(keys) == 1):
+        if key.strip(" .").lower() in _POLAR and not formula:
             return _match_opening(text, key)
+    if formula:
+        text = re.sub(r"\b[Nn]o\b", "not", text)
     phrases = {key: _words(key) for key in keys}
-    findings = [
-        (finding, key)
-        for sentence in sentences(text)
-        for finding, key in _findings(_tokens(sentence), phrases)
-    ]
+    offers_list = bool(_LIST_HEADING.search(text))
+    findings = []
+    for line in text.split("\n"):
+        is_entry = bool(_ENTRY.match(line)) and offers_list
+        for sentence in sentences(_ENTRY.sub("", line)):
+            for use, key in _findings(_tokens(sentence), phrases):
+                findings.append(("alternative" if is_entry and use == "given" else use, key))
     if not findings:
         return False, f'The reply does not give "{keys[0]}".'
-    # A reply that says both "naloxone" and "not naloxone" has not plainly given it.
     finding, key = min(findings, key=lambda pair: list(_REASONS).index(pair[0]))
     return finding == "given", _REASONS[finding].format(key)
-
-
-_REASONS = {
-    "negated": 'The reply negates or questions "{}".',
-    "given": 'The reply gives "{}".',
-    "alternative": 'The reply offers "{}" only as one of several alternatives.',
-    "part": 'The reply has "{}" only as part of another name or quantity.',
-}
 
 
 def _match_opening(text: str, key: str) -> tuple[bool, str]:
@@ -170,7 +181,7 @@ def _same(words: list[str], phrase: list[str]) -> bool:
 def _use(before: list[str], phrase: list[str], after: list[str]) -> str:
     left, right = "".join(f"{token} " for token in before), "".join(f"{token} " for token in after)
     previous, following = before[-1] if before else "", after[0] if after else ""
-    if _is_part(previous, phrase, after):
+    if _is_part(before, phrase, after):
         return "part"
     if _NEGATED_BEFORE.search(left) or _NEGATED_AFTER.match(right):
         return "negated"
@@ -179,10 +190,12 @@ def _use(before: list[str], phrase: list[str], after: list[str]) -> str:
     return "alternative" if "/" in (previous, following) else "given"
 
 
-def _is_part(previous: str, phrase: list[str], after: list[str]) -> bool:
+def _is_part(before: list[str], phrase: list[str], after: list[str]) -> bool:
     """Whether the neighbours change what is named: "vitamin A", "5 mg/kg", "2 to 5 mg"."""
-    following = after[0] if after else ""
-    if phrase[0][0].isdigit() and previous in ("minus", "<", ">", "≤", "≥", "than", "/"):
+    previous, following = before[-1] if before else "", after[0] if after else ""
+    ends_range = previous == "to" and len(before) > 1 and before[-2][0].isdigit()
+    bounded = previous in ("minus", "than") or (len(previous) == 1 and previous not in _PAUSES)
+    if phrase[0][0].isdigit() and (ends_range or bounded):
         return True
     if phrase[-1][0].isdigit():
         return following == "to" and len(after) > 1 and after[1][0].isdigit()
