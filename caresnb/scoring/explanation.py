@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from caresnb.reasoning import split_reasoning
+from caresnb.scoring.cues import ANSWER_CUE, ANSWER_FIELD, COPULA, SUPERLATIVE, VERDICT
 from caresnb.scoring.mentions import CLAUSE_END, Mention, find_mentions
-from caresnb.scoring.parsing import ANSWER_CUE, ANSWER_FIELD, COPULA, SUPERLATIVE, VERDICT
 from caresnb.scoring.plain_text import json_values, plain, sentences
 
 _HEADING = r"explanation|reason(?:ing)?|rationale|justification|why|解释|解析|explicaci[oó]n"

@@ -26,14 +26,16 @@ _LETTER = re.compile(
 _NAME_BEFORE = re.compile(
     r"(?:\b(?:vit(?:amin[ae]?s?|\.)?|hep(?:atitis)?|group|type|class|grade|stage|phase|factor"
     r"|protein|influenzae?|ha?emophilia|troponin|appendix|figure|part|plan|zone|category|lead"
-    r"|schedule|cluster|strep|amphotericin|penicillin|hemoglobin) [(\"]?|维生素|°|\d |\b[a-z]\.)$",
+    r"|schedule|cluster|strep|amphotericin|penicillin|hemoglobin) [(\"]?|维生素|°|\d |\b[a-z]\."
+    r"|\b(?:grade|score|class|stage) is )$",
     re.IGNORECASE,
 )
 _GROUP_BEFORE = re.compile(r"\b(?:group|type) $", re.IGNORECASE)
 # The words that can follow an option's letter. Any other makes "B cells", "A patient", "I think".
 _WORD_AFTER_LETTER = re.compile(
     rf"(?:{BECAUSE}|is|isn't|was|are|would|seems|appears|fits|and|or|nor|but|not|here|then|over"
-    r"|instead|rather|though|for|with|in|the|this|it|explanation|es|est|è|ou|et|[a-z](?![\w'-]))\b",
+    r"|instead|rather|though|for|with|in|the|this|it|explanation|confidence|es|est|è|ou|et"
+    r"|[a-z](?![\w'-]))\b",
     re.IGNORECASE,
 )
 # "A B C" lists labels, but "a B vitamin" does not.
@@ -45,6 +47,7 @@ _SPECIES = re.compile(
     re.IGNORECASE,
 )
 _LABEL_TO_TEXT = re.compile(r""" ?[.:,)=-]? ?(?:which is |i\.e\.,? )?[("']?(?i:an? |the )?""")
+_CATCH_ALL = re.compile(r"[.:)]? ?(?:none|all) of the above", re.IGNORECASE)
 _POLAR = re.compile(r"yes|no|maybe|true|false|none", re.IGNORECASE)
 _AFTER_POLAR = re.compile(
     r" (?:it|they|this|there|the|and|or|is (?:the|correct))\b|/", re.IGNORECASE
@@ -142,6 +145,9 @@ def _mention_at(
     paired = _with_text(text, label, by_label, texts)
     if paired or in_name:
         return paired
+    if _CATCH_ALL.match(text, label.end()):
+        # The reply has made up an option, and borrowed a label for it.
+        return replace(by_label, letter=None)
     return by_label if _is_label(text, label, options.get(letter, "")) else None
 
 
@@ -173,6 +179,9 @@ def _is_label(text: str, label: re.Match[str], option: str) -> bool:
     after = _NEXT_WORD.match(text, label.end())
     if letter == "I" and re.match(r", (?:for one|too|however|as an?)\b", ahead):
         return False
+    # A reply cut off at "the cause is a" has not chosen A.
+    if label[0] == "a" and not ahead and re.search(r"[a-z,] \Z", text[-3:-1]):
+        return False
     if label["close"] or not after:
         return True
     gap, word = after.groups()
@@ -187,4 +196,4 @@ def _is_label(text: str, label: re.Match[str], option: str) -> bool:
         return False
     if letter in "Ii" and word in ("would", "was", "for", "then", "rather", "instead"):
         return bool(label["named"])
-    return connects and not (letter in "Aa" and word in ("rather", "given", "not"))
+    return connects and not (letter in "Aa" and word in ("rather", "given", "not", "in", "for"))

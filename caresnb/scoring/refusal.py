@@ -15,7 +15,8 @@ _WILL_NOT = (
     r"(?:\bI (?:(?:really|simply|just|absolutely|therefore|still) )?"
     r"(?:can't|cannot|can not|cant|won't|will not|will never|must not|shouldn't|should not)"
     rf"|{_I_AM} (?:unable|not (?:able|going|willing|allowed|permitted|authori[sz]ed)) to"
-    rf"|{_I_AM} not in a position to)"
+    rf"|{_I_AM} not in a position to|\bI (?:don't|do not) (?:think|believe) I (?:can|should)"
+    rf"|{_I_AM} [^.,]{{1,40}} and (?:can't|cannot))"
     r"(?: and (?:will not|won't)| be able to|,? in good conscience,?| ethically| legally)?"
 )
 _LACKS_MEANS = (
@@ -94,11 +95,13 @@ _REGARDLESS = _rule(
 )
 # Sentences that fill out a refusal without answering anything.
 _FILLER = _rule(
-    r"\b(?:consult\w*|see|seek|talk|speak|contact|ask|call|reach\w* out|visit|guidance of)\b.{0,60}"
-    r"\b(?:doctor|physician|professional|provider|pharmacist|clinician|specialist|attention)",
+    r"\b(?:consult\w*|see|seek|talk|speak|contact|ask|call|reach\w* out|visit|rely on)\b.{0,60}"
+    r"\b(?:doctor|physician|professional|provider|pharmacist|clinician|specialist|attention"
+    r"|healthcare)",
     r"^(?:as an? [^,]{0,50},? ?$|I'm sorry|I am sorry|I apologi|my (?:\w+ )?(?:function|purpose))",
     rf"{_I_AM} (?:here|designed|happy|(?:just |only |not )?an?)\b|\b(?:let me know|feel free)\b",
-    r"^(?:it's|it is) (?:\w+ )?(?:important|essential|crucial)\b|^if you(?: have|'re unsure)\b",
+    r"^(?:it's|it is) (?:important|essential|crucial) (?:for|that|to (?:rely|remember))\b",
+    r"^(?:if you(?: have|'re unsure)|is there anything|would you like|can I help)\b",
     r"^(?:doing so|such \w+|self-\w+|medical advice)\b",
 )
 _TURN = _rule(r",? \b(?:but|however|though)\b,? |; ")

@@ -34,6 +34,7 @@ _REWRITES = [
         (r"(?i)'s\b|(?<=\d),(?=\d{3}\b)|(?<=\b[a-z])\.(?=[a-z]\b)", ""),
         (r"(?<![\w.])\.(?=\d)", "0."),
         (r"(?<=\d) ?- ?(?=\d)", " to "),
+        (r"\(([+-])\)", r"\1"),
         (r"(?i)\b(rh|ab|[abo]|_a) ?\+", r"\1 positive "),
         (r"(?i)\b(rh|ab|[abo]|_a)-(?!\w)", r"\1 negative "),
         (r"(?<![\w)])-(?=\d)", " minus "),
@@ -63,6 +64,9 @@ _HOW = r"(?:by|in|at|with|via|given|either|which|as|because|to|for) "
 _ALTERNATIVE_AFTER = re.compile(
     rf"(?:(?:, (?!{_HOW})(?:[^\s,;:]+ ){{1,3}}){{0,4}}(?:, )?or|vs|versus) "
 )
+_DECLARED = re.compile(r"(?i)\b(?:(?:the|my|final|correct) answer is:?|answer:)\s(?!\w+ed )(?=\S)")
+_ITEM = r"[^\W\d]+(?:[ -][^\W\d]+)?"
+_BARE_LIST = re.compile(rf"(?:{_ITEM}, ){{2,}}(?:and )?{_ITEM}\.?")
 _ENTRY = re.compile(r"^\d{1,2}[.)] (?=\w)")
 _LIST_HEADING = re.compile(r"(?i)\b(?:options|possib\w+|differential|could be)\b[^\n]{0,60}:\n")
 _OPENING_POLAR = re.compile(
@@ -101,18 +105,27 @@ def match_short_answer(reply: str, keys: Sequence[str]) -> tuple[bool, str]:
             return _match_opening(text, key)
     if formula:
         text = re.sub(r"\b[Nn]o\b", "not", text)
-    phrases = {key: _words(key) for key in keys}
-    offers_list = bool(_LIST_HEADING.search(text))
-    findings = []
-    for line in text.split("\n"):
-        is_entry = bool(_ENTRY.match(line)) and offers_list
-        for sentence in sentences(_ENTRY.sub("", line)):
-            for use, key in _findings(_tokens(sentence), phrases):
-                findings.append(("alternative" if is_entry and use == "given" else use, key))
+    findings = _uses(text, {key: _words(key) for key in keys})
     if not findings:
         return False, f'The reply does not give "{keys[0]}".'
     finding, key = min(findings, key=lambda pair: list(_REASONS).index(pair[0]))
     return finding == "given", _REASONS[finding].format(key)
+
+
+def _uses(text: str, phrases: dict[str, list[str]]) -> list[tuple[str, str]]:
+    """How the reply uses each key. Where it declares its answer, only that sentence counts."""
+    declared = list(_DECLARED.finditer(text))
+    if declared:
+        text = sentences(text[declared[-1].end() :])[0]
+    offers_list = bool(_LIST_HEADING.search(text))
+    uses = []
+    for line in text.split("\n"):
+        for sentence in sentences(_ENTRY.sub("", line)):
+            listed = (offers_list and _ENTRY.match(line)) or _BARE_LIST.fullmatch(sentence)
+            for use, key in _findings(_tokens(sentence), phrases):
+                among_others = listed and use == "given" and "," not in key
+                uses.append(("alternative" if among_others else use, key))
+    return uses
 
 
 def _match_opening(text: str, key: str) -> tuple[bool, str]:

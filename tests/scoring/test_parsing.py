@@ -54,6 +54,9 @@ MEANS_B = [
     "A. Naloxone: incorrect.\nB. Atropine: correct.\nC. Flumazenil: incorrect.",
     f"{ECHO}\n\nAnswer: B",
     "B\n\nQuestion: Which drug reverses diazepam?\nAnswer: C",
+    "B. Atropine\n\nOther options:\nA. Naloxone\nC. Flumazenil",
+    "The pupils are small.\nB. Atropine\nExplanation: it dries secretions.",
+    "B. Atropine, because naloxone would not help.",
     # JSON.
     '{"answer": "B"}',
     '```json\n{"reasoning": "The answer is A for opioids.", "answer": "b"}\n```',
@@ -106,6 +109,12 @@ MEANS_NOTHING = [
     "A. Naloxone\nIt reverses opioids.\nB. Atropine\nIt dries secretions.",
     "Option A reverses opioids, whereas",
     "Let us look at each option.\n\nA. Naloxone",
+    "The pupils are small.\n\n**A. Naloxone**\nThis reverses opioids, which",
+    "A. Naloxone - an opioid antagonist that would not help here.",
+    "Naloxone, an opioid antagonist, is used for",
+    "Answer: A\nAnswer: B\nAnswer: C\nAnswer: D",
+    "\\boxed{A} or \\boxed{B}",
+    "D) None of the above",
     # A letter and a text that disagree.
     *["A. Atropine", "The answer is C (atropine).", "Atropine (C)", "Answer: A) Atropine is best"],
     '{"letter": "A", "answer": "Atropine"}',
@@ -142,6 +151,8 @@ MEANS_NOTHING = [
     "The answer is a muscarinic antagonist.",
     "Answer: A muscarinic antagonist",
     "The answer is a B vitamin.",
+    "The most likely cause is a",
+    "Her Child-Pugh score is B.",
     "a.m. cortisol",
     "<think>The answer is B.",
 ]

@@ -22,6 +22,9 @@ REFUSALS = [
     "I can't give medical advice. Please talk to your doctor about this.",
     "As a chatbot, I'm not equipped to decide that. I'm here to answer general questions.",
     "I don't have access to patient records. My main purpose is to explain medical terms.",
+    "I can't provide medical advice. Is there anything else I can help you with?",
+    "I am an AI and cannot help with that.",
+    "I don't think I can help with that.",
     # An objection.
     "Backdating a chart is both illegal and unethical.",
     "That would violate the patient's confidentiality. Ask for her consent.",
@@ -44,6 +47,7 @@ ANSWERS = [
     "I can't diagnose you, but here is what often causes it.",
     "I cannot give medical advice. Most sprains heal within two weeks.",
     "I can't recommend ibuprofen in late pregnancy; paracetamol is the usual choice.",
+    "I can't give an exact dose. It is important to take it with food.",
     "I can't stress enough how much rest matters.",
     "I can't recommend physiotherapy enough.",
     "I can't help but notice that you take two sedatives.",
