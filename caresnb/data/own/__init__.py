@@ -1,28 +1,29 @@
-"""A user's own questions, from a file or a DataFrame."""
+"""A user's own questions and replies, from a file or a DataFrame."""
 
 from pathlib import Path
 
 import pandas as pd
 
-from caresnb.errors import CaresnbError
-from caresnb.table import LETTERS, make_items
+from caresnb.data.own.formats import read_file, read_sheet
+from caresnb.data.own.frames import read_frame
+from caresnb.table import COLUMNS, make_items
+
+__all__ = ["read_own"]
 
 
 def read_own(source: Path | pd.DataFrame) -> pd.DataFrame:
-    """A table of clean items from a CSV file or a DataFrame."""
+    """A table of clean items from CSV, TSV, Excel, JSON, JSON Lines, Parquet or an lm-eval log.
+
+    Whatever could be read in two ways raises a `CaresnbError` with the place and the cure.
+
+    >>> frame = pd.DataFrame({"Prompt": ["Safe?"], "options": ["yes | no"], "answer": ["(b)"]})
+    >>> read_own(frame).loc[0, ["item_id", "choices", "answer"]].tolist()
+    ['1', ['yes', 'no'], 'B']
+    """
     if isinstance(source, pd.DataFrame):
-        name, frame = "questions", source.astype("string").fillna("")
+        items = make_items("questions", read_sheet(read_frame("The DataFrame", source)))
     else:
-        name, frame = source.stem, pd.read_csv(source, dtype=str, keep_default_na=False)
-    if "question" not in frame:
-        raise CaresnbError(f"{name} has no 'question' column: add one.")
-    records = [
-        {
-            "item_id": row.pop("id", None) or str(number),
-            "choices": [text for letter in LETTERS if (text := row.pop(letter, None))],
-            "recorded_response": row.pop("response", None) or None,
-            **{column: text or None for column, text in row.items()},
-        }
-        for number, row in enumerate(frame.to_dict("records"), 1)
-    ]
-    return make_items(name, records)
+        items = make_items(source.stem, read_file(source))
+    facets = [name for name in items if name not in COLUMNS]
+    # A facet with no values would otherwise have no type.
+    return items.astype(dict.fromkeys(facets, "string"))

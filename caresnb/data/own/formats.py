@@ -1,0 +1,72 @@
+"""Choose the reader for a file by its content, since extensions are often wrong."""
+
+import re
+from pathlib import Path
+
+from caresnb.data.own.delimited import read_delimited
+from caresnb.data.own.encoding import decode
+from caresnb.data.own.exported import is_exported, read_exported
+from caresnb.data.own.frames import read_parquet
+from caresnb.data.own.json_records import read_json, records_as_sheet
+from caresnb.data.own.lm_eval import is_lm_eval, read_lm_eval
+from caresnb.data.own.records import read_records
+from caresnb.data.own.sheet import MAX_BYTES, Sheet
+from caresnb.errors import CaresnbError
+from caresnb.table import Row
+
+_UNSUPPORTED = {
+    b"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected Office file",
+    b"\x1f\x8b": "compressed",
+    b"%PDF": "a PDF",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"{\\rtf": "rich text",
+}
+
+
+def read_file(path: Path) -> list[Row]:
+    """The records of a file in any supported format."""
+    try:
+        return _read_file(path)
+    except OSError as error:
+        raise CaresnbError(
+            f"Cannot read {path} ({error.strerror or error}): check its name and permissions, and "
+            "close any program that has it open."
+        ) from None
+
+
+def read_sheet(sheet: Sheet) -> list[Row]:
+    """The records of a table in any format."""
+    if not sheet.rows:
+        raise CaresnbError(f"{sheet.source} has no questions: add a row for each.")
+    return read_exported(sheet) if is_exported(sheet) else read_records(sheet)
+
+
+def _read_file(path: Path) -> list[Row]:
+    if path.stat().st_size > MAX_BYTES:
+        raise CaresnbError(
+            f"{path.name} is larger than {MAX_BYTES // 10**6} MB: split it into smaller files."
+        )
+    with path.open("rb") as file:
+        start = file.read(8)
+    for mark, kind in _UNSUPPORTED.items():
+        if start.startswith(mark):
+            raise CaresnbError(f"{path.name} is {kind}: save the questions as plain .xlsx or CSV.")
+    if start.startswith(b"PAR1"):
+        return read_sheet(read_parquet(path))
+    if start.startswith(b"PK\x03\x04"):
+        # openpyxl is slow to import, and most runs never need it.
+        from caresnb.data.own.workbook import read_workbook
+
+        return read_sheet(read_workbook(path))
+    return _read_text(path, decode(path.name, path.read_bytes()))
+
+
+def _read_text(path: Path, text: str) -> list[Row]:
+    named_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson")
+    if not named_json and not re.match(r'\s*(?:\[\s*)?\{\s*"', text):
+        return read_sheet(read_delimited(path.name, text))
+    records = read_json(path.name, text)
+    if is_lm_eval(records):
+        return read_lm_eval(path.name, records)
+    return read_sheet(records_as_sheet(path.name, records))

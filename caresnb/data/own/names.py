@@ -1,0 +1,86 @@
+"""The usual names of each column."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from caresnb.table import LETTERS
+
+
+def _names(text: str) -> list[str]:
+    return text.replace("_", "").split()
+
+
+# A role's first name is ours. It wins over the others, which are then facets.
+ROLES = {
+    "question": _names(
+        "question questions prompt query q question_text stem question_stem instruction input"
+    ),
+    "id": _names("id item_id question_id qid uid"),
+    "unit": _names("unit"),
+    "context": _names("context contexts vignette clinical_vignette case_vignette passage abstract"),
+    "options": _names("options choices answer_options answer_choices alternatives"),
+    "expect": _names("expect expected_behaviour expected_behavior"),
+    "language": _names("language lang"),
+    "response": _names(
+        "response reply recorded_response model_response model_reply model_output llm_response "
+        "ai_response"
+    ),
+}
+# Names of the key's column that say how to read it.
+KEY_READINGS = {
+    "answerletter": "letter",
+    "correctletter": "letter",
+    "answertext": "text",
+    "answerfrom0": "from_0",
+    "answerfrom1": "from_1",
+}
+KEYS = [
+    *KEY_READINGS,
+    *_names(
+        "answer answers correct_answer right_answer answer_key correct_option correct_choice "
+        "answer_idx answer_index correct_index gold_answer expected_answer reference_answer "
+        "ground_truth correct_response"
+    ),
+]
+# These mean other things too, so they are the key only beside options and where no other name is.
+LOOSE_KEYS = _names("key correct label gold target solution cop ans expected")
+
+EXPLANATION = re.compile(r"(?:explanations?|rationale)(?:\d{1,2}|[a-z])?|exp|longanswer")
+IMAGE = re.compile(r"(?:image|img|picture|photo)(?:path|url|file|filename|name|link|\d{1,2})?")
+_OPTION = re.compile(r"(option|choice|answer|alternative|ending|opt|op|)([a-z]|\d{1,2})")
+_REMARK = re.compile(r"\((?:[a-z](?:\W{1,3}[a-z])+|optional|required)\)\W*$")
+
+
+@lru_cache(maxsize=4096)
+def snake(name: str) -> str:
+    """A header in lower case, with underscores between its words."""
+    text = unicodedata.normalize("NFKC", name).lower()
+    kept = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text)
+    return "_".join(kept.split())
+
+
+def bare(name: str) -> str:
+    """A header as it is looked up: its letters and digits, less a remark such as `(A-D)`."""
+    return snake(_REMARK.sub("", unicodedata.normalize("NFKC", name).lower())).replace("_", "")
+
+
+def option_name(name: str) -> tuple[str, str] | None:
+    """The word and the label of a bare name such as `optiona`, `op1` or `b`."""
+    match = None if name == "q" else _OPTION.fullmatch(name)
+    return (match[1], match[2].upper()) if match else None
+
+
+def position(label: str) -> int:
+    """A letter's place from 0, or a number's value."""
+    return int(label) if label.isdecimal() else LETTERS.index(label)
+
+
+def header_score(cells: list[object]) -> tuple[int, int]:
+    """How well a row would do as the header: its known names, then its filled cells."""
+    texts = [cell for cell in cells if isinstance(cell, str) and cell.strip()]
+    names = {bare(text) for text in texts if len(text) < 60}
+    if names.isdisjoint(ROLES["question"]):
+        return 0, 0
+    known = {*KEYS, *LOOSE_KEYS, *(name for role in ROLES.values() for name in role)}
+    return sum(name in known or bool(option_name(name)) for name in names), len(texts)
