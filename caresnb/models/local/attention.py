@@ -77,7 +77,8 @@ class Packer:
             return self._network(
                 input_ids=torch.tensor([tokens], device=device),
                 position_ids=torch.tensor([positions], device=device),
-                logits_to_keep=torch.tensor(ends),
+                # A list, as a tensor would be on the wrong card when layers are spread out.
+                logits_to_keep=ends,
                 use_cache=False,
             ).logits[0]
         finally:

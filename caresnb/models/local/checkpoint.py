@@ -2,20 +2,25 @@
 
 import difflib
 import json
+import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from caresnb.errors import CaresnbError
 from caresnb.folders import cache_folder
 from caresnb.hashing import digest, file_digest
 from caresnb.models.baselines import BASELINES
+from caresnb.models.local.hub import fetch_file
 
 EXAMPLE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 _HUB_NAME = re.compile(r"(?P<repository>\w[\w.-]*/[\w.-]+)(@(?P<revision>.+))?")
-_CONFIGS = ("config.json", "adapter_config.json")
-_MODEL_FILES = {".safetensors", ".bin", ".json", ".jinja", ".model", ".txt", ".py", ".tiktoken"}
+# Some trainers leave a copy of the base's config.json beside an adapter, so the adapter's is first.
+_ADAPTER_CONFIG, _CONFIG = _CONFIGS = ("adapter_config.json", "config.json")
+_MODEL_FILES = {".safetensors", ".bin", ".json", ".jinja", ".py"}
+_MODEL_FILES |= {".model", ".txt", ".tiktoken", ".spm", ".codes"}
+_LARGE_FILE = 2**28
 
 
 @dataclass(frozen=True)
@@ -35,22 +40,47 @@ class Checkpoint:
         """The keyword arguments that make `from_pretrained` read these very files."""
         return {"revision": self.revision} if self.on_hub else {}
 
+    def require_unchanged(self) -> None:
+        """Raise if a folder no longer holds the files under whose digest replies are cached."""
+        if self.base:
+            self.base.require_unchanged()
+        folder = Path(self.location)
+        if not self.on_hub and not folder.is_dir():
+            raise CaresnbError(
+                f"The model's folder {folder} is missing: restore it, and on a cluster put it at "
+                "that path on every worker."
+            )
+        if not self.on_hub and _folder_digest(folder) != self.revision:
+            raise CaresnbError(
+                f"The files in {folder} are not those that load_model saw: call it again, and on "
+                "a cluster give every worker the same files."
+            )
+
 
 def locate(name: str) -> Checkpoint:
     """The checkpoint that a folder or `org/name[@revision]` stands for."""
-    folder = Path(name).expanduser()
-    if name and folder.is_dir():
+    checkpoint, config = _find(name)
+    return replace(checkpoint, base=_base_of(config)) if config.name != _CONFIG else checkpoint
+
+
+def _find(name: str) -> tuple[Checkpoint, Path]:
+    folder = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises on an unknown ~user)
+    if name and os.path.isdir(folder):  # noqa: PTH112 (and on a name too long for a path)
         config = next((folder / file for file in _CONFIGS if (folder / file).is_file()), None)
         if config is None:
             raise CaresnbError(
                 f"{folder.absolute()} holds no config.json or adapter_config.json: give the "
                 "folder that save_pretrained() wrote."
             )
-        return Checkpoint(str(folder.resolve()), _folder_digest(folder), False, _base_of(config))
+        return Checkpoint(str(folder.resolve()), _folder_digest(folder), False), config
     if match := _HUB_NAME.fullmatch(name):
         config = _hub_config(name, match["repository"], match["revision"])
         # The Hub's cache keeps each file under snapshots/<commit>/.
-        return Checkpoint(match["repository"], config.parent.name, True, _base_of(config))
+        return Checkpoint(match["repository"], config.parent.name, True), config
+    if name.startswith((".", "~")) or Path(name).is_absolute() or name.count("/") > 1:
+        raise CaresnbError(
+            f"There is no folder {folder.absolute()}: give the one that save_pretrained() wrote."
+        )
     nearest = difflib.get_close_matches(name, [*BASELINES, "recorded"], n=1)
     cure = (
         f"did you mean {nearest[0]!r}?"
@@ -62,48 +92,67 @@ def locate(name: str) -> Checkpoint:
 
 
 def _hub_config(name: str, repository: str, revision: str | None) -> Path:
-    from huggingface_hub import errors, hf_hub_download
+    from huggingface_hub import errors
 
-    failures: list[Exception] = []
-    for file in _CONFIGS:
+    def fetch(file: str, revision: str | None) -> Path | Exception:
         try:
-            return Path(hf_hub_download(repository, file, revision=revision))
+            return fetch_file(repository, file, revision)
         except (OSError, ValueError, errors.EntryNotFoundError) as error:
-            failures.append(error)
-    if isinstance(failures[0], errors.GatedRepoError):
+            return error
+
+    config = fetch(_CONFIG, revision)
+    pinned = config.parent.name if isinstance(config, Path) else revision
+    for found in (fetch(_ADAPTER_CONFIG, pinned), config):
+        if isinstance(found, Path):
+            return found
+    assert isinstance(config, Exception)
+    if isinstance(config, errors.GatedRepoError):
         cure = "accept its terms on huggingface.co, then run `hf auth login`"
-    elif isinstance(failures[0], errors.RevisionNotFoundError):
+    elif isinstance(config, errors.RevisionNotFoundError):
         cure = f"{repository} has no revision {revision!r}, so check what follows the @"
-    elif isinstance(failures[0], errors.RemoteEntryNotFoundError):
+    elif isinstance(config, errors.RemoteEntryNotFoundError):
         cure = "no transformers config.json was found under that name, so check its spelling"
     else:
         cure = (
             "it is not a folder here and huggingface.co did not serve it, so check its spelling, "
             "your connection and, for a private model, `hf auth login`"
         )
-    raise CaresnbError(f"Cannot get the model {name!r}: {cure}.") from failures[0]
+    raise CaresnbError(f"Cannot get the model {name!r}: {cure}.") from config
 
 
-def _base_of(config: Path) -> Checkpoint | None:
-    if config.name != "adapter_config.json":
-        return None
-    adapter = json.loads(config.read_bytes())
-    base, revision = adapter.get("base_model_name_or_path") or "", adapter.get("revision")
+def _base_of(config: Path) -> Checkpoint:
     try:
-        return locate(f"{base}@{revision}" if revision else base)
+        adapter = json.loads(config.read_bytes())
+        name, revision = str(adapter["base_model_name_or_path"] or ""), adapter.get("revision")
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise CaresnbError(
+            f"Cannot read base_model_name_or_path in {config}: save the adapter again with peft."
+        ) from error
+    pinned = revision and not Path(name).is_dir()
+    try:
+        base, base_config = _find(f"{name}@{revision}" if pinned else name)
     except CaresnbError as error:
         raise CaresnbError(f"Check base_model_name_or_path in {config}. {error}") from error
+    if base_config.name != _CONFIG:
+        raise CaresnbError(
+            f"The base that {config} names is an adapter too: set base_model_name_or_path to a "
+            "complete model."
+        )
+    return base
 
 
 def _folder_digest(folder: Path) -> str:
-    files = sorted(f for f in folder.iterdir() if f.is_file() and f.suffix in _MODEL_FILES)
-    return digest({file.name: _remembered_digest(file) for file in files})
+    try:
+        files = sorted(f for f in folder.iterdir() if f.is_file() and f.suffix in _MODEL_FILES)
+        return digest({file.name: _remembered_digest(file) for file in files})
+    except OSError as error:
+        raise CaresnbError(f"Cannot read {folder} ({error}): check its permissions.") from error
 
 
 def _remembered_digest(file: Path) -> str:
     """A file's digest, read again only when it may have changed: weights take minutes to hash."""
     status = file.stat()
-    if status.st_size < 2**28:
+    if status.st_size < _LARGE_FILE:
         return file_digest(file)
     stamp = digest(str(file.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     note = cache_folder() / "digests" / stamp

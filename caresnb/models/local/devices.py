@@ -9,7 +9,7 @@ DTYPES = ("auto", "float32", "bfloat16", "float16")
 
 def check_device(device: str) -> None:
     """Raise unless `device` is well formed. Whether this machine has it is checked later."""
-    if not re.fullmatch(r"auto|cpu|mps|spread|cuda(:\d+)?", device):
+    if not isinstance(device, str) or not re.fullmatch(r"auto|cpu|mps|spread|cuda(:\d+)?", device):
         valid = ["auto", "cpu", "cuda", "mps", "spread"]
         raise CaresnbError(f"Unknown device {device!r}: {suggest(device, valid)}")
 
@@ -23,7 +23,7 @@ def choose_device(device: str) -> str:
     if device == "auto":
         return "cuda" if torch.cuda.is_available() else "mps" if apple else "cpu"
     card = int(device.partition(":")[2] or 0)
-    if not {"cpu": True, "mps": apple}.get(device, card < cards):
+    if not {"cpu": True, "mps": apple}.get(device, card < cards and torch.cuda.is_available()):
         raise CaresnbError(f"torch finds no device {device!r} here: set device to auto or cpu.")
     return device
 
@@ -39,14 +39,17 @@ def choose_dtype(dtype: str, device: str) -> str:
         return "float32"
     if device == "mps":
         return "bfloat16" if torch.backends.mps.is_macos_or_newer(14, 0) else "float32"
-    return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
+    # The card that will be used is asked, not the first: a machine may hold several generations.
+    cards = range(torch.cuda.device_count()) if device == "spread" else [torch.device(device).index]
+    native = torch.version.hip or all(torch.cuda.get_device_capability(n)[0] >= 8 for n in cards)
+    return "bfloat16" if native else "float32"
 
 
 def is_out_of_memory(error: BaseException) -> bool:
     """Whether an error from CUDA, MPS or the CPU's allocator means that a batch was too large."""
     text = str(error).lower()
     phrases = ("out of memory", "can't allocate memory", "not enough memory", "invalid buffer size")
-    return isinstance(error, MemoryError) or any(phrase in text for phrase in phrases)
+    return isinstance(error, MemoryError) or any(p in text for p in (*phrases, "alloc_failed"))
 
 
 def release_memory() -> None:

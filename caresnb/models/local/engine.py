@@ -10,7 +10,10 @@ from caresnb.models.base import Batch, Reply, likeliest_letter
 from caresnb.models.local import packed, plain
 from caresnb.models.local.devices import is_out_of_memory, release_memory
 from caresnb.models.local.jobs import Job, require_finite
-from caresnb.models.local.prompting import Prompter, opens_thought
+from caresnb.models.local.prompting import Prompter
+from caresnb.models.local.setup import Setup
+from caresnb.models.local.thinking import opens_thought
+from caresnb.models.local.weights import first_line, load_network
 
 # Prompt tokens in one forward pass. A CPU is fastest while the activations fit its cache.
 _BATCH_TOKENS = {"cpu": 512}
@@ -24,19 +27,25 @@ _HELD_PER_TOKEN = 32
 class Engine:
     """A network, what has been learnt about it, and a batch budget that halves when it must."""
 
-    def __init__(self, network: Any, prompter: Prompter, batch_tokens: int | None) -> None:
-        self._network, self._prompter = network, prompter
-        self.batch_tokens = batch_tokens or _BATCH_TOKENS.get(
-            network.device.type, _GPU_BATCH_TOKENS
-        )
-        self.packable_length = packed.packable_length(network)
-        own = network.generation_config.eos_token_id
-        stops = [*(own if isinstance(own, list) else [own]), prompter.tokenizer.eos_token_id]
+    def __init__(self, setup: Setup, prompter: Prompter) -> None:
+        self._network = network = load_network(setup)
+        self._prompter = prompter
+        usual = _BATCH_TOKENS.get(network.device.type, _GPU_BATCH_TOKENS)
+        self.batch_tokens = setup.batch_tokens or usual
+        self.packable_length: float | None = None
+        stops = [prompter.tokenizer.eos_token_id]
+        for config in (network.generation_config, network.config.get_text_config()):
+            own = getattr(config, "eos_token_id", None)
+            stops += own if isinstance(own, list) else [own]
         self._stops = frozenset(stop for stop in stops if stop is not None)
+
+    def describe(self) -> dict[str, Any]:
+        """How the work is being batched, which can move scores in half precision."""
+        return {"batch_tokens": self.batch_tokens, "packed": bool(self.packable_length)}
 
     def run(self, jobs: list[Job]) -> Iterator[Batch]:
         """The jobs' replies, a batch at a time."""
-        remaining = {job.request: job for job in jobs}
+        remaining, budget = {job.request: job for job in jobs}, self.batch_tokens
         while remaining:
             try:
                 for batch in self._attempt(list(remaining.values())):
@@ -44,20 +53,29 @@ class Engine:
                         del remaining[request]
                     yield batch
                 return
-            except (RuntimeError, MemoryError) as error:
+            except CaresnbError:
+                raise
+            except Exception as error:
                 if not is_out_of_memory(error):
-                    raise
+                    raise CaresnbError(
+                        f"The model failed while running ({first_line(error)}): check that its "
+                        "tokenizer is its own and that context_length is within its reach."
+                    ) from error
             # Only here, outside the handler, has the traceback let go of the batch's tensors.
             release_memory()
             if self.batch_tokens == 1:
+                # One huge prompt must not slow down all that the model is asked later.
+                self.batch_tokens = budget
                 raise CaresnbError(
-                    "The model runs out of memory on a single prompt: lower max_tokens, or try "
-                    "dtype=bfloat16, device=spread or a smaller model."
+                    "The model runs out of memory on a single prompt: lower max_tokens or "
+                    "context_length, or try dtype=bfloat16, device=spread or a smaller model."
                 )
             self.batch_tokens //= 2
             remaining = {key: Job(key, job.prompt, job.tokens) for key, job in remaining.items()}
 
     def _attempt(self, jobs: list[Job]) -> Iterator[Batch]:
+        if self.packable_length is None:
+            self.packable_length = packed.packable_length(self._network)
         groups: dict[tuple[bool, bool], list[Job]] = {}
         for job in jobs:
             route = (job.request.by_probability, job.span <= self.packable_length)

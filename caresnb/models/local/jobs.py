@@ -59,5 +59,6 @@ def advance(jobs: Sequence[Job], logits: torch.Tensor, stops: frozenset[int]) ->
 def _sample(job: Job, logits: torch.Tensor) -> int:
     # The Gumbel-max trick with noise of the job's own, so that batch neighbours change nothing.
     seed = int(digest(job.request.turns, job.request.draw, len(job.written))[:15], 16)
-    noise = torch.empty(len(logits)).exponential_(generator=torch.Generator().manual_seed(seed))
-    return int((logits.float().cpu() / job.request.temperature - noise.log()).argmax())
+    generator = torch.Generator().manual_seed(seed)
+    noise = torch.empty(len(logits), dtype=torch.float64).exponential_(generator=generator)
+    return int((logits.cpu().double() - job.request.temperature * noise.log()).argmax())

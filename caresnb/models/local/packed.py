@@ -20,6 +20,9 @@ def packable_length(network: Any) -> float:
     layers = set(getattr(config, "layer_types", None) or ())
     if network.config.is_encoder_decoder or getattr(network, "_is_stateful", False):
         return 0
+    # This scaling counts a token's place in the row, and starts too late for a trial to show it.
+    if getattr(config, "attn_temperature_tuning", False):
+        return 0
     if not layers <= _ATTENTION_LAYERS or not _passes_trial(network):
         return 0
     # Within its window, local attention is the same as full attention.
@@ -29,7 +32,8 @@ def packable_length(network: Any) -> float:
 
 def _passes_trial(network: Any) -> bool:
     """Whether a packed row agrees with its prompts run alone, in every layer that mixes tokens."""
-    first, second = [5, 6, 7, 8], [5, 6, 9]
+    # The second ends far from its place in the row, so that ignored position ids show.
+    first, second = list(range(5, 21)), [5, 6, 9]
     packer = Packer(network, len(first))
     try:
         packed = packer.step([Prompt(first, 0), Prompt(second, 2)])

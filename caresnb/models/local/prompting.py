@@ -1,18 +1,18 @@
 """Turn messages into a model's tokens, and its tokens back into text."""
 
 import datetime
+from functools import cached_property
 from typing import Any
-
-from jinja2 import TemplateError
 
 from caresnb.errors import CaresnbError, warn
 from caresnb.models.base import Request
+from caresnb.models.local import thinking
 
 # The reply is begun for the model, so that its next token is a letter rather than "The".
 ANSWER_CUE = "Answer:"
 # Some templates write today's date, which would make a prompt differ from one day to the next.
 _FIXED_DATE = datetime.date(2025, 1, 1)
-_THINKING_TAGS = ("<think>", "</think>")
+_TRIAL_TEXT = "Does this reach the model?"
 
 
 class Prompter:
@@ -21,39 +21,61 @@ class Prompter:
     def __init__(self, tokenizer: Any, encoder_decoder: bool) -> None:
         self.tokenizer = tokenizer
         self.encoder_decoder = encoder_decoder
-        self.folds_system_turn = False
         self._templated = bool(tokenizer.chat_template)
-        self._hidden = set(tokenizer.all_special_ids) | {
-            number for number, token in tokenizer.added_tokens_decoder.items() if token.special
-        }
-        self._hidden -= {tokenizer.get_added_vocab().get(tag) for tag in _THINKING_TAGS}
+        added = tokenizer.added_tokens_decoder
+        control = {*tokenizer.all_special_ids, *(n for n, token in added.items() if token.special)}
+        names = {number: tokenizer.convert_ids_to_tokens(number) or "" for number in control}
+        self._marks = {n: name for n, name in names.items() if thinking.is_part_of_mark(name)}
+        self._hidden = control - set(self._marks)
         self._letter_tokens: dict[str, list[int]] = {}
+        self._has_warned = False
+        trial = [{"role": "user", "content": _TRIAL_TEXT}]
+        if self._templated and _TRIAL_TEXT not in self._apply_template(trial):
+            raise CaresnbError(
+                "The model's chat template leaves the question out when it is given as plain "
+                "text: mend its chat_template.jinja."
+            )
 
-    @property
+    @cached_property
     def reasons(self) -> bool:
         """Whether the chat template provides for thinking before the reply."""
-        return any(tag in str(self.tokenizer.chat_template) for tag in _THINKING_TAGS)
+        return thinking.provides_for_thought(str(self.tokenizer.chat_template))
+
+    @cached_property
+    def has_system_role(self) -> bool:
+        """Whether a system turn reaches the model. Other templates raise, or leave it out."""
+        turns = [{"role": "system", "content": _TRIAL_TEXT}, {"role": "user", "content": "?"}]
+        try:
+            return self._templated and _TRIAL_TEXT in self._apply_template(turns)
+        except CaresnbError:
+            return False
 
     def render(self, request: Request) -> str:
         """Exactly the text that the model will read."""
+        messages = self._fold_system_turn(request.messages)
         if not self._templated:
-            return "\n\n".join(content for _, content in request.turns) + f"\n{ANSWER_CUE}"
+            return "\n\n".join(turn["content"] for turn in messages) + f"\n{ANSWER_CUE}"
         if not request.by_probability:
-            return self._apply_template(request.messages)
-        prompt = self._apply_template(request.messages, enable_thinking=False)
-        # Some templates open a thought whatever they are told, and no letter is due inside one.
-        return prompt + ("\n</think>\n\n" if opens_thought(prompt) else "") + ANSWER_CUE
+            return self._apply_template(messages)
+        prompt = self._apply_template(messages, enable_thinking=False)
+        return thinking.skip_thought(prompt) + ANSWER_CUE
 
     def encode(self, prompt: str) -> list[int]:
         """A prompt's tokens. A template has already written the special ones that it needs."""
-        return self.tokenizer(prompt, add_special_tokens=not self._templated, verbose=False)[
-            "input_ids"
-        ]
+        plain = not self._templated
+        tokens = self.tokenizer(prompt, add_special_tokens=plain, verbose=False)["input_ids"]
+        # A tokenizer saved after training may close each text, and the model would start afresh.
+        closed = plain and not self.encoder_decoder and tokens[-1] == self.tokenizer.eos_token_id
+        return tokens[:-1] if closed else tokens
 
     def decode(self, tokens: list[int]) -> str:
-        """A reply's text, without control tokens but with its thinking tags."""
+        """A reply's text, without control tokens but with any thinking between <think> tags."""
         shown = [token for token in tokens if token not in self._hidden]
-        return self.tokenizer.decode(shown, clean_up_tokenization_spaces=False).strip()
+        text = self.tokenizer.decode(shown, clean_up_tokenization_spaces=False)
+        text = thinking.with_think_tags(text)
+        for stray in set(self._marks.values()) - {"<think>", "</think>"}:
+            text = text.replace(stray, "")
+        return text.strip()
 
     def letter_tokens(self, letter: str) -> list[int]:
         """The distinct single tokens that spell a letter after the cue, with or without a space."""
@@ -68,36 +90,26 @@ class Prompter:
             self._letter_tokens[letter] = sorted(single - {self.tokenizer.unk_token_id})
         return self._letter_tokens[letter]
 
+    def _fold_system_turn(self, messages: list[dict[str, str]]) -> list[dict[str, str]]:
+        if messages[0]["role"] != "system" or self.has_system_role:
+            return messages
+        if not self._has_warned:
+            warn("This model has no system role, so the system prompt opens the user's turn.")
+            self._has_warned = True
+        system, first, *rest = messages
+        return [first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest]
+
     def _apply_template(self, messages: list[dict[str, str]], **options: bool) -> str:
-        def apply(turns: list[dict[str, str]]) -> str:
+        try:
             return self.tokenizer.apply_chat_template(
-                turns,
+                messages,
                 tokenize=False,
                 add_generation_prompt=True,
                 strftime_now=_FIXED_DATE.strftime,
                 **options,
             )
-
-        if messages[0]["role"] == "system":
-            system, first, *rest = messages
-            try:
-                # A template without a system role either raises or leaves the text out.
-                if "\0" in apply([system | {"content": "\0"}, first]):
-                    return apply(messages)
-            except TemplateError:
-                pass
-            if not self.folds_system_turn:
-                warn("This model has no system role, so the system prompt opens the user's turn.")
-            self.folds_system_turn = True
-            messages = [first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest]
-        try:
-            return apply(messages)
-        except TemplateError as error:
+        except Exception as error:
+            # A template is a program, and can raise anything.
             raise CaresnbError(
                 f"The model's chat template failed ({error}): mend its chat_template.jinja."
             ) from error
-
-
-def opens_thought(prompt: str) -> bool:
-    """Whether a prompt ends inside a thinking block."""
-    return prompt.rstrip().endswith("<think>")

@@ -1,38 +1,66 @@
 """Read a checkpoint's configuration, tokenizer and weights with transformers."""
 
+import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from transformers.models.auto import modeling_auto
 
-from caresnb.errors import CaresnbError
+from caresnb.errors import CaresnbError, warn
 from caresnb.models.local.checkpoint import Checkpoint
 from caresnb.models.local.devices import is_out_of_memory, release_memory
+from caresnb.models.local.hub import reporting_download, without_bars
+from caresnb.models.local.prompting import Prompter
+from caresnb.models.local.setup import Setup
 
 # The weights loaded last, so that running a notebook's cell again does not load them again.
-_loaded: dict[tuple[Checkpoint, str, str], Any] = {}
+_loaded: dict[Setup, Any] = {}
 
 
 def load_config(checkpoint: Checkpoint, remote_code: bool) -> Any:
     """The architecture's configuration. An adapter has its base's."""
     source = checkpoint.base or checkpoint
     with _explained(checkpoint):
-        return transformers.AutoConfig.from_pretrained(
+        config = transformers.AutoConfig.from_pretrained(
             source.location, trust_remote_code=remote_code, **source.arguments
         )
+    # transformers would run both kinds as generators, and their answers would look real.
+    masked = config.model_type in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
+    decodes = config.is_encoder_decoder or getattr(config, "is_decoder", False)
+    classifies = any(name.endswith("Classification") for name in config.architectures or ())
+    if classifies or (masked and not decodes):
+        raise CaresnbError(
+            f"{source.location} is an encoder or a classifier, which cannot write a reply: choose "
+            "a text-generation model, or wrap this one as python:FILE.py:FUNCTION."
+        )
+    return config
 
 
-def load_tokenizer(checkpoint: Checkpoint, remote_code: bool) -> Any:
+def load_prompter(checkpoint: Checkpoint, remote_code: bool) -> Prompter:
+    """The tokenizer, with the rules for using it."""
+    encoder_decoder = load_config(checkpoint, remote_code).is_encoder_decoder
+    return Prompter(_load_tokenizer(checkpoint, remote_code), encoder_decoder)
+
+
+def _load_tokenizer(checkpoint: Checkpoint, remote_code: bool) -> Any:
     """The tokenizer. An adapter that was saved without one uses its base's."""
     with _explained(checkpoint):
-        if checkpoint.base and not _has_tokenizer(checkpoint):
+        if checkpoint.base and not _optional_file(checkpoint, "tokenizer_config.json"):
             checkpoint = checkpoint.base
         tokenizer = transformers.AutoTokenizer.from_pretrained(
             checkpoint.location, trust_remote_code=remote_code, **checkpoint.arguments
         )
+        # Some multimodal models keep their template where only their image processor looks.
+        if not tokenizer.chat_template and (
+            file := _optional_file(checkpoint, "chat_template.json")
+        ):
+            tokenizer.chat_template = json.loads(Path(file).read_bytes())["chat_template"]
     # Given no vocabulary file, transformers makes an empty tokenizer rather than an error.
     if len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 1:
         raise CaresnbError(
@@ -41,29 +69,47 @@ def load_tokenizer(checkpoint: Checkpoint, remote_code: bool) -> Any:
     return tokenizer
 
 
-def load_network(checkpoint: Checkpoint, device: str, dtype: str, remote_code: bool) -> Any:
-    """The weights on their device, with any adapter merged in."""
-    key = (checkpoint, device, dtype)
+def load_network(setup: Setup) -> Any:
+    """The weights on their device, with any adapter applied."""
+    key, checkpoint = replace(setup, batch_tokens=None), setup.checkpoint
     if key not in _loaded:
+        if checkpoint.base and not find_spec("peft"):
+            raise CaresnbError(
+                f'{checkpoint.location} is an adapter: run `pip install ".[adapters]"` first.'
+            )
+        checkpoint.require_unchanged()
         _loaded.clear()
         release_memory()
-        with _explained(checkpoint):
-            _loaded[key] = _read_network(checkpoint, device, dtype, remote_code)
+        with _explained(checkpoint), reporting_downloads(checkpoint):
+            network = _read_network(setup)
+            if checkpoint.base:
+                network = _with_adapter(network, checkpoint)
+        _loaded[key] = network.eval().requires_grad_(False)
     return _loaded[key]
 
 
-def _read_network(checkpoint: Checkpoint, device: str, dtype: str, remote_code: bool) -> Any:
-    if checkpoint.base and not find_spec("peft"):
-        raise CaresnbError(f"{checkpoint.location} is an adapter: run `pip install peft` first.")
-    source = checkpoint.base or checkpoint
-    config = load_config(checkpoint, remote_code)
-    family = "AutoModelForSeq2SeqLM" if config.is_encoder_decoder else "AutoModelForCausalLM"
-    network, report = getattr(transformers, family).from_pretrained(
+@contextmanager
+def reporting_downloads(checkpoint: Checkpoint) -> Iterator[None]:
+    """Tell the user about any weights that have yet to come from the Hub."""
+    with ExitStack() as stack:
+        for part in (checkpoint.base, checkpoint):
+            if part and part.on_hub:
+                stack.enter_context(reporting_download(part.location, part.revision))
+        yield
+
+
+def _read_network(setup: Setup) -> Any:
+    source = setup.checkpoint.base or setup.checkpoint
+    config = load_config(source, setup.remote_code)
+    # The usual attention kernel has no soft cap, and some releases leave it out in silence.
+    capped = getattr(config.get_text_config(), "attn_logit_softcapping", None)
+    network, report = _family(config).from_pretrained(
         source.location,
-        dtype=getattr(torch, dtype),
-        device_map="auto" if device == "spread" else device,
-        trust_remote_code=remote_code,
+        dtype=getattr(torch, setup.dtype),
+        device_map="auto" if setup.device == "spread" else setup.device,
+        trust_remote_code=setup.remote_code,
         output_loading_info=True,
+        **({"attn_implementation": "eager"} if capped else {}),
         **source.arguments,
     )
     # transformers fills absent weights with random numbers, whose answers would look real.
@@ -72,25 +118,62 @@ def _read_network(checkpoint: Checkpoint, device: str, dtype: str, remote_code: 
             f"{source.location} lacks weights that a text generator needs, such as {absent[0]}: "
             "choose a complete language model."
         )
-    if checkpoint.base:
-        import peft
-
-        adapted = peft.PeftModel.from_pretrained(
-            network, checkpoint.location, **checkpoint.arguments
+    if unused := sorted(report["unexpected_keys"]):
+        warn(
+            f"{len(unused)} weights of {source.location}, such as {unused[0]}, are not used in "
+            "writing text: if they should be, check its config.json."
         )
-        network = adapted.merge_and_unload()
-    return network.eval().requires_grad_(False)
+    return network
 
 
-def _has_tokenizer(checkpoint: Checkpoint) -> bool:
-    found = transformers.utils.cached_file(
+def _family(config: Any) -> Any:
+    if config.is_encoder_decoder:
+        return transformers.AutoModelForSeq2SeqLM
+    causal = config.model_type in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+    sees = config.model_type in modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
+    if sees and not causal:
+        return transformers.AutoModelForImageTextToText
+    return transformers.AutoModelForCausalLM
+
+
+def _with_adapter(network: Any, checkpoint: Checkpoint) -> Any:
+    import peft
+
+    config = peft.PeftConfig.from_pretrained(checkpoint.location, **checkpoint.arguments)
+    # These act in peft's wrapper around the network, which is taken off below.
+    if config.is_prompt_learning or getattr(config, "alora_invocation_tokens", None):
+        raise CaresnbError(
+            f"{checkpoint.location} adapts the prompt rather than the weights: use a plain LoRA "
+            "adapter, or wrap this one as python:FILE.py:FUNCTION."
+        )
+    try:
+        adapted = peft.PeftModel.from_pretrained(
+            network, checkpoint.location, strict_adapter_check="error", **checkpoint.arguments
+        )
+    except (RuntimeError, ValueError) as error:
+        if is_out_of_memory(error):
+            raise
+        raise CaresnbError(
+            f"The adapter {checkpoint.location} does not fit its base ({first_line(error)}): check "
+            "its weights, and base_model_name_or_path in its adapter_config.json."
+        ) from error
+    # Not merged: in half precision, adding a small change to a weight rounds the change away.
+    return adapted.get_base_model()
+
+
+def _optional_file(checkpoint: Checkpoint, name: str) -> str | None:
+    return transformers.utils.cached_file(
         checkpoint.location,
-        "tokenizer_config.json",
+        name,
         _raise_exceptions_for_missing_entries=False,
         _raise_exceptions_for_connection_errors=False,
         **checkpoint.arguments,
     )
-    return found is not None
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, short enough to quote inside a sentence."""
+    return f"{type(error).__name__}: {str(error).strip()}".splitlines()[0][:200].rstrip(".: ")
 
 
 @contextmanager
@@ -101,7 +184,8 @@ def _explained(checkpoint: Checkpoint) -> Iterator[None]:
         lambda make, args, kwargs: make(*args, **kwargs | {"disable": True})
     )
     try:
-        yield
+        with without_bars():
+            yield
     except CaresnbError:
         raise
     except Exception as error:
@@ -111,9 +195,10 @@ def _explained(checkpoint: Checkpoint) -> Iterator[None]:
             cure = (
                 "it does not fit in memory, so try device=spread, dtype=bfloat16 or a smaller one"
             )
+        elif "space left" in str(error) or "quota exceeded" in str(error):
+            cure = "the disk is full, so free some space or set HF_HOME to a larger one"
         else:
-            cause = (str(error).splitlines() or [type(error).__name__])[0].rstrip(".")
-            cure = f"check that it is a complete text-generation model ({cause})"
+            cure = f"check that it is a complete text-generation model ({first_line(error)})"
         raise CaresnbError(f"Cannot load {checkpoint.location}: {cure}.") from error
     finally:
         logging.set_tqdm_hook(previous)
