@@ -7,7 +7,7 @@ from itertools import islice
 
 from caresnb.data.own.grid import HEADER_ROWS, Line, below_header, find_header
 from caresnb.data.own.layout import no_question_column
-from caresnb.data.own.names import bare, header_score, option_name
+from caresnb.data.own.names import bare, header_score, names_a_key, option_name
 from caresnb.data.own.sheet import MAX_CHARACTERS, Sheet, check_shape, is_blank
 from caresnb.errors import CaresnbError, warn
 
@@ -45,6 +45,8 @@ def _find_separator(source: str, start: str) -> tuple[str, list[str]]:
     separator, header = max(candidates, key=lambda each: (header_score([*each[1]]), len(each[1])))
     if not header_score([*header])[0]:
         raise no_question_column(source, header if separator != "," else candidates[0][1])
+    if len(header) == 1 and (keyed := [row for _, row in candidates if names_a_key([*row])]):
+        raise no_question_column(source, keyed[0])
     return separator if len(header) > 1 else _NO_SEPARATOR, header
 
 

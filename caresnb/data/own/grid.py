@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from caresnb.data.own.names import header_score
+from caresnb.data.own.names import header_score, names_a_key
 from caresnb.data.own.sheet import is_blank
 from caresnb.errors import warn
 
@@ -21,7 +21,9 @@ def find_header(lines: list[Line]) -> int | None:
     """Which line is the header. The best wins, since a title may itself read `Questions`."""
     scores = [header_score(line.cells) for line in lines[:HEADER_ROWS]]
     best = max(scores, default=(0, 0))
-    return scores.index(best) if best[0] else None
+    # A lone `Questions` is a title if the real header, with another name for them, is there too.
+    titled = best == (1, 1) and any(names_a_key(line.cells) for line in lines[:HEADER_ROWS])
+    return scores.index(best) if best[0] and not titled else None
 
 
 def below_header(source: str, lines: list[Line], header: int) -> list[Line]:

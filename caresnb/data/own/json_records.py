@@ -16,6 +16,10 @@ Records = list[tuple[str, Any]]
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
+class _Number(str):
+    """A number as it was written, so that an option 1.50 keeps its zero."""
+
+
 def read_json(source: str, text: str) -> Records:
     """The records of a JSON document, or of one document after another."""
     documents = list(_documents(source, text))
@@ -28,7 +32,7 @@ def read_json(source: str, text: str) -> Records:
 
 def records_as_sheet(source: str, records: Records) -> Sheet:
     """A column for each key of any record. A record that is only a text is a question."""
-    records = [(place, {"question": r} if isinstance(r, str) else r) for place, r in records]
+    records = [(place, {"question": r} if type(r) is str else r) for place, r in records]
     headers: dict[str, str] = {}
     for place, record in records:
         if not isinstance(record, dict | None):
@@ -51,9 +55,8 @@ def records_as_sheet(source: str, records: Records) -> Sheet:
 
 
 def _documents(source: str, text: str) -> Iterator[tuple[str, Any]]:
-    # Numbers stay as they were written, so that an option 1.50 keeps its zero.
     decoder = json.JSONDecoder(
-        parse_int=str, parse_float=str, parse_constant=_constant, object_pairs_hook=_object
+        parse_int=_Number, parse_float=_Number, parse_constant=_constant, object_pairs_hook=_object
     )
     start, line, count = _skip_space(text, 0), 1, 0
     line += text.count("\n", 0, start)

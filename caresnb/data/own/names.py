@@ -76,6 +76,11 @@ def position(label: str) -> int:
     return int(label) if label.isdecimal() else LETTERS.index(label)
 
 
+def names_a_key(cells: list[object]) -> bool:
+    """Whether a row has several cells, of which one is a name for the key."""
+    return len(cells) > 1 and any(bare(str(cell)[:60]) in KEYS for cell in cells)
+
+
 def header_score(cells: list[object]) -> tuple[int, int]:
     """How well a row would do as the header: its known names, then its filled cells."""
     texts = [cell for cell in cells if isinstance(cell, str) and cell.strip()]

@@ -1,6 +1,7 @@
 """From a sheet that a person made to the records of items."""
 
 import re
+import unicodedata
 from typing import Any
 
 from caresnb.data.own.answers import add_answers, texts_of
@@ -38,7 +39,7 @@ def read_records(sheet: Sheet) -> list[Row]:
     }
     if "response" in roles:
         columns["recorded_response"] = read_column(sheet, roles["response"], reply)
-    columns |= {name: read_column(sheet, column, facet) for name, column in layout.facets.items()}
+    columns |= {name: _read_facet(sheet, column) for name, column in layout.facets.items()}
     records = as_records(columns)
     add_answers(sheet, layout, records)
     return records
@@ -99,6 +100,21 @@ def reply(cell: Any) -> str | None:
 
 def _context(cell: Any) -> str | None:
     return "\n\n".join(texts_of(cell)) or None
+
+
+def _read_facet(sheet: Sheet, column: int) -> list[str | None]:
+    """The values as typed, since case can matter, with a warning where it may split a group."""
+    values = read_column(sheet, column, facet)
+    spellings: dict[str, str] = {}
+    for value in dict.fromkeys(filter(None, values)):
+        folded = unicodedata.normalize("NFKC", value).casefold().removesuffix(".")
+        if (first := spellings.setdefault(folded, value)) != value and len(value) < 60:
+            message = f"{quote(value)} and {quote(first)} count as two groups"
+            sheet.warn(
+                [values.index(value)], column, f"{message}: spell them alike if they are one."
+            )
+            break
+    return values
 
 
 def _read_ids(sheet: Sheet, column: int | None) -> list[str]:
