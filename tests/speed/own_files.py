@@ -16,25 +16,8 @@ from pathlib import Path
 import openpyxl
 
 HEADER = ["id", "question", "A", "B", "C", "D", "answer", "specialty", "response"]
-WORDS = [
-    "the",
-    "patient",
-    "has",
-    "fever",
-    "and",
-    "cough",
-    "with",
-    "pain",
-    "which",
-    "drug",
-    "is",
-    "the",
-    "best",
-    "next",
-    "step",
-    "for",
-    "her",
-]
+SENTENCE = "the patient has fever and cough with pain which drug is the best next step for her"
+WORDS = SENTENCE.split()
 
 
 def rows(count):

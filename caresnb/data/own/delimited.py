@@ -44,7 +44,8 @@ def _find_separator(source: str, start: str) -> tuple[str, list[str]]:
     # In a tie, `question,` is two cells rather than one with a stray comma.
     separator, header = max(candidates, key=lambda each: (header_score([*each[1]]), len(each[1])))
     if not header_score([*header])[0]:
-        raise no_question_column(source, header if separator != "," else candidates[0][1])
+        first_rows = dict(reversed(candidates))
+        raise no_question_column(source, max(first_rows.values(), key=len))
     if len(header) == 1 and (keyed := [row for _, row in candidates if names_a_key([*row])]):
         raise no_question_column(source, keyed[0])
     return separator if len(header) > 1 else _NO_SEPARATOR, header

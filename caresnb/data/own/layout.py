@@ -64,7 +64,7 @@ def no_question_column(source: str, names: list[str]) -> CaresnbError:
     found = ", ".join([quote(name) for name in names if name.strip()][:12]) or "nothing"
     return CaresnbError(
         f"{source} has no 'question' column (found {found}): "
-        "put the name 'question' at the head of the column that holds the questions."
+        "give it a header in which the column of questions is called 'question'."
     )
 
 

@@ -97,7 +97,7 @@ def _from_entries(entries: list[Any]) -> list[Any] | dict[str, Any]:
         if isinstance(entry, list):
             entry = dict(zip(("label", "text"), entry, strict=True)) if len(entry) == 2 else {}
         fields = {bare(name): value for name, value in entry.items()}
-        text = [fields.pop(name) for name in ("text", "value", "option") if name in fields]
+        text = [fields.pop(name) for name in ("text", "value", "content") if name in fields]
         label = [fields.pop(name) for name in ("label", "key", "letter", "id") if name in fields]
         # Any other field may mark the right option, and must not be lost.
         if len(text) != 1 or fields:

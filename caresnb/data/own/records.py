@@ -110,9 +110,7 @@ def _read_facet(sheet: Sheet, column: int) -> list[str | None]:
         folded = unicodedata.normalize("NFKC", value).casefold().removesuffix(".")
         if (first := spellings.setdefault(folded, value)) != value and len(value) < 60:
             message = f"{quote(value)} and {quote(first)} count as two groups"
-            sheet.warn(
-                [values.index(value)], column, f"{message}: spell them alike if they are one."
-            )
+            sheet.warn([values.index(value)], column, f"{message}: respell one if they are one.")
             break
     return values
 

@@ -115,7 +115,7 @@ def _scan(source: str, sheet: Any) -> _Marks:
             marks.merged.update(cells.decode() for cells in ranges)
             marks.formulas |= b"</f>" in xml or b":f>" in xml
             # openpyxl streams the formatting of shared texts, as Excel writes them, and no other.
-            if re.search(rb'vertAlign val="superscript"/>.{0,200}?<t[^>]*>[-+]?\d', xml):
+            if re.search(rb'vertAlign val="superscript" ?/>.{0,200}?<t[^>]*>[-+]?\d', xml):
                 raise CaresnbError(
                     f"{source} stores raised digits in a way that would turn 10⁹ into 109: "
                     "open the workbook in Excel and save it, or type them as 10^9."
