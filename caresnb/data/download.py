@@ -1,67 +1,140 @@
 """Find a benchmark's files on disk, or download them from their pinned addresses."""
 
-import functools
-import json
 import os
-from dataclasses import dataclass
-from importlib import resources
+import shutil
+import sys
+import tempfile
 from pathlib import Path
 
+from tqdm import tqdm
+
+from caresnb.data.archives import DAMAGED, unpack
+from caresnb.data.sources import mismatch, sources
 from caresnb.errors import CaresnbError
 from caresnb.folders import data_folders
-from caresnb.hashing import file_digest
+
+# A download that ends sooner than this shows no bar.
+QUIET_SECONDS = 2.0
 
 
 class Unavailable(CaresnbError):
     """A benchmark file is not on disk and cannot be downloaded."""
 
 
-@dataclass(frozen=True)
-class Source:
-    """Where a file comes from, and the checksum of its bytes."""
-
-    url: str
-    sha256: str
-
-
-@functools.cache
-def sources() -> dict[str, Source]:
-    """Every benchmark file that caresnb knows, by its name `<benchmark-id>/<file>`."""
-    listed = json.loads(resources.files("caresnb.data").joinpath("sources.json").read_bytes())
-    return {name: Source(**fields) for name, fields in listed.items()}
+def find_file(name: str) -> Path | None:
+    """The first copy on disk of `<benchmark-id>/<file>`, unchecked."""
+    return next((folder / name for folder in data_folders() if (folder / name).exists()), None)
 
 
 def fetch_file(name: str) -> Path:
-    """The path of a benchmark file whose checksum holds, downloaded first if need be."""
-    source = sources()[name]
-    for folder in data_folders():
-        if (folder / name).is_file():
-            if file_digest(folder / name) != source.sha256:
-                raise CaresnbError(
-                    f"{folder / name} is not the published file, as its checksum differs: "
-                    f"delete it, or replace it with {source.url}."
-                )
-            return folder / name
-    return _download(source, _download_folder() / name)
+    """The path of a benchmark file that passes its checks, downloaded first if need be."""
+    source, path = sources()[name], find_file(name)
+    if path is None:
+        return _download(name)
+    try:
+        fault = mismatch(path, source, downloaded=False)
+    except OSError as error:
+        raise CaresnbError(
+            f"Cannot read {path} ({error.strerror or error}): make it a readable file."
+        ) from error
+    if fault:
+        raise CaresnbError(
+            f"{path} is not the published file, as {fault}: delete it, or replace it with "
+            f"{_address(name)}."
+        )
+    return path
 
 
-def _download_folder() -> Path:
+def place_for(name: str) -> Path:
+    """Where a file that is not on disk goes: in `CARESNB_DATA` if writable, else in the cache."""
     *preferred, cache = data_folders()
+    writable = (f for f in preferred if _is_writable(f) and _is_writable((f / name).parent))
+    return next(writable, cache) / name
+
+
+def _is_writable(folder: Path) -> bool:
+    nearest = next(each for each in (folder, *folder.parents) if each.exists())
     # The mode is read as well because os.access() lets root write anywhere.
-    writable = (f for f in preferred if os.access(f, os.W_OK) and f.stat().st_mode & 0o222)
-    return next(writable, cache)
+    return nearest.is_dir() and os.access(nearest, os.W_OK) and bool(nearest.stat().st_mode & 0o222)
 
 
-def _download(source: Source, path: Path) -> Path:
+def _address(name: str) -> str:
+    source = sources()[name]
+    return f"{source.member} from {source.url}" if source.member else source.url
+
+
+def _download(name: str) -> Path:
+    path = place_for(name)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Beside the target, so that a checked file is put in place by one rename.
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".download-") as scratch:
+            fault = _install(name, Path(scratch))
+    except (OSError, *DAMAGED) as error:
+        fault = _cause(error)
+    if fault:
+        raise Unavailable(
+            f"Could not download {_address(name)} ({fault}): get it by other means and save it "
+            f"as {path}."
+        )
+    return path
+
+
+def _install(name: str, scratch: Path) -> str | None:
+    """Download a file and put it in place, with its fellows from one archive. Else say why not."""
+    url, folder = sources()[name].url, scratch.parent
+    received = _retrieve(url, scratch / f"received{Path(url).suffix}", name)
+    names = [n for n, s in sources().items() if n == name or (s.member and s.url == url)]
+    staged = {each: scratch / Path(each).name for each in names}
+    if sources()[name].member:
+        unpack(received, {str(sources()[each].member): staged[each] for each in names})
+    else:
+        # pooch's file can be read by its owner only, and a class may share the folder.
+        shutil.copyfile(received, staged[name])
+    for each, copy in staged.items():
+        if not copy.exists():
+            return f"the archive lacks {sources()[each].member}"
+        if fault := mismatch(copy, sources()[each], downloaded=True):
+            return fault
+    for each, copy in staged.items():
+        if find_file(each) is None:
+            copy.replace(folder / copy.name)
+    return None
+
+
+def _retrieve(url: str, path: Path, label: str) -> Path:
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
-    try:
-        pooch.retrieve(source.url, f"sha256:{source.sha256}", fname=path.name, path=path.parent)
-    except (OSError, ValueError) as error:
-        cause = "its checksum differs" if "SHA256" in str(error) else type(error).__name__
-        raise Unavailable(
-            f"Could not download {source.url} ({cause}): get it by other means and save it "
-            f"as {path}."
-        ) from error
+    # Plain text and few updates: it reads the same in Jupyter, a log and a saved notebook.
+    with _Bar(
+        desc=label, unit="B", unit_scale=True, file=sys.stdout, delay=QUIET_SECONDS, mininterval=1
+    ) as bar:
+        # Uncompressed, or the length that the server announces would not be the file's.
+        headers = {"Accept-Encoding": "identity"}
+        downloader = pooch.HTTPDownloader(bar, chunk_size=16384, timeout=30, headers=headers)
+        # No hash here: `mismatch` checks a download and a copy on disk alike.
+        pooch.retrieve(url, None, fname=path.name, path=path.parent, downloader=downloader)
     return path
+
+
+class _Bar(tqdm):
+    """A bar that keeps to its delay under pooch, which resets it and then fills it at the end."""
+
+    def __bool__(self) -> bool:
+        return True
+
+    def update(self, n: float | None = 1) -> bool | None:
+        return super().update(min(n or 0, self.total - self.n) if self.total else n)
+
+    def reset(self, total: float | None = None) -> None:
+        # tqdm's own would draw the bar at once.
+        return
+
+
+def _cause(error: Exception) -> str:
+    if (response := getattr(error, "response", None)) is not None:
+        return f"the server answered {response.status_code}"
+    if isinstance(error, DAMAGED):
+        return "the archive is damaged"
+    return getattr(error, "strerror", None) or "the connection failed"

@@ -1,21 +1,26 @@
 """From a `data` value to a table of items."""
 
+import difflib
 import hashlib
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from caresnb.checks import check_count, check_whole
 from caresnb.data.bundled import STARTER, STARTER_PARTS, STARTER_WARNING, read_starter
-from caresnb.data.catalogue import BENCHMARKS, STANDARD
-from caresnb.data.download import Unavailable, fetch_file, sources
+from caresnb.data.catalogue import ALIASES, BENCHMARKS, NOT_QUESTIONS, STANDARD, SUITES
+from caresnb.data.download import Unavailable
 from caresnb.data.own import read_own
+from caresnb.data.public import is_on_disk, read_benchmark
 from caresnb.errors import CaresnbError, require_one_of, suggest, warn
 from caresnb.hashing import digest, file_digest
 from caresnb.table import make_items, stack
 
 Checksums = dict[str, str]
+
+_PUBLIC_IDS = [*SUITES, *BENCHMARKS, *ALIASES]
 
 
 def load(
@@ -39,12 +44,15 @@ def load(
     if isinstance(data, pd.DataFrame):
         return _combine([(read_own(data), {})], limit, seed)
     loaded, unavailable = [], []
+    # Only what `standard` brings in may be missed: whatever is asked for by name must be there.
+    named = [name for name in _names(data) if name != "standard"]
+    required = [source for name in named for source in _resolve(name, dimension)]
     for source in resolve_data(data, dimension):
         try:
             loaded.append(_read(source))
         except Unavailable as error:
-            if str(data).strip() != "standard":
-                raise
+            if source in required:
+                raise Unavailable(f"{error}{_parts_on_disk(str(source))}") from None
             unavailable.append((source, error))
     if not loaded:
         raise unavailable[0][1]
@@ -59,50 +67,95 @@ def resolve_data(data: str | os.PathLike[str], dimension: str | None = None) -> 
     """The benchmark ids and files that a `data` value stands for. Nothing is read or downloaded."""
     if dimension is not None:
         require_one_of("dimension", dimension, STANDARD)
-    text = os.fspath(data).strip()
-    # A file's name may itself hold a comma.
-    names = [text] if os.path.isfile(text) else [name.strip() for name in text.split(",")]  # noqa: PTH113
-    resolved = [source for name in names if name for source in _resolve(name, dimension)]
+    resolved = [source for name in _names(data) for source in _resolve(name, dimension)]
     if not resolved:
         raise CaresnbError(
             "data is empty: give starter, standard, a benchmark id or a file's path."
         )
-    return list(dict.fromkeys(resolved))
+    # Two names for one part would count its items twice.
+    distinct: dict[str | Path, str | Path] = {}
+    for source in resolved:
+        distinct.setdefault(ALIASES.get(str(source), source), source)
+    return list(distinct.values())
 
 
-def _resolve(name: str, dimension: str | None) -> list[str | Path]:
-    groups = {"starter": STARTER, "standard": STANDARD}
-    if name in groups:
-        dimensions = [dimension] if dimension else list(groups[name])
-        return [source for each in dimensions for source in groups[name][each]]
-    if name in BENCHMARKS or name in STARTER_PARTS:
+def resolve_benchmark(name: str, dimension: str | None = None) -> list[str]:
+    """The public benchmarks that an id, a suite's id or `standard` stands for."""
+    if name == "standard":
+        return _members(STANDARD, dimension)
+    if name in NOT_QUESTIONS:
+        raise CaresnbError(NOT_QUESTIONS[name])
+    if name in _PUBLIC_IDS:
+        return list(SUITES.get(name, [name]))
+    raise _unknown(name, ["standard", *_PUBLIC_IDS])
+
+
+def _names(data: object) -> list[str]:
+    if not isinstance(data, str | os.PathLike):
+        raise CaresnbError(
+            f"data cannot be a {type(data).__name__}: give benchmark ids with commas in one "
+            "string, a file's path or a DataFrame."
+        )
+    text = os.fspath(data).strip()
+    # A file's name may itself hold a comma.
+    names = [text] if os.path.isfile(text) else text.split(",")  # noqa: PTH113
+    return [name.strip() for name in names if name.strip()]
+
+
+def _resolve(name: str, dimension: str | None) -> Sequence[str | Path]:
+    if name == "starter":
+        return _members(STARTER, dimension)
+    if name in STARTER_PARTS:
         return [name]
+    if name in ("standard", *_PUBLIC_IDS, *NOT_QUESTIONS):
+        return resolve_benchmark(name, dimension)
     path = Path(name).expanduser().absolute()
-    if path.is_file():
+    if os.path.isfile(path):  # noqa: PTH113
         return [path]
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112
         raise CaresnbError(f"{path} is a folder: set data to one file of questions in it.")
     if path.suffix or len(Path(name).parts) > 1:
         raise CaresnbError(f"There is no file {path}: check the name, or give its full path.")
-    valid = [*groups, *BENCHMARKS, *STARTER_PARTS]
-    raise CaresnbError(f"Unknown benchmark {name!r}: {suggest(name, valid)}")
+    raise _unknown(name, ["starter", "standard", *_PUBLIC_IDS, *STARTER_PARTS])
+
+
+def _members(groups: dict[str, tuple[str, ...]], dimension: str | None) -> list[str]:
+    return [name for each in ([dimension] if dimension else groups) for name in groups[each]]
+
+
+def _unknown(name: str, valid: list[str]) -> CaresnbError:
+    family, _, part = name.lower().partition(":")
+    parts = [each for each in valid if each.startswith(f"{family}:")]
+    if part and family in valid:
+        # The shared start makes any two parts look alike, so only the ends are compared.
+        ends = [each.partition(":")[2] for each in parts]
+        cure = suggest(part, ends) if ends else f"it has no parts, so use {family!r}."
+        return CaresnbError(f"Unknown part {part!r} of {family}: {cure}")
+    if not difflib.get_close_matches(name.lower(), valid):
+        return CaresnbError(
+            f"Unknown benchmark {name!r}: give starter, standard, a file's path, or an id that "
+            "`caresnb benchmarks` lists."
+        )
+    return CaresnbError(f"Unknown benchmark {name!r}: {suggest(name, valid)}")
+
+
+def _parts_on_disk(name: str) -> str:
+    family = name.partition(":")[0]
+    found = [each for each in BENCHMARKS if each.partition(":")[0] == family and is_on_disk(each)]
+    return f" On disk already: {', '.join(found)}." if found else ""
 
 
 def _read(source: str | Path) -> tuple[pd.DataFrame, Checksums]:
     if isinstance(source, Path):
         items = read_own(source)
         # A file called medqa.csv must not pass for the benchmark.
-        clash = items["benchmark"].isin([*BENCHMARKS, "starter"])
+        clash = items["benchmark"].isin([*_PUBLIC_IDS, "starter", *STARTER_PARTS])
         items["benchmark"] = items["benchmark"].mask(clash, "user_" + items["benchmark"])
         return items, {source.name: file_digest(source)}
     if source in STARTER_PARTS:
         records, content = read_starter(source)
         return make_items(source, records), {source: hashlib.sha256(content).hexdigest()}
-    benchmark = BENCHMARKS[source]
-    items = make_items(source, benchmark.read([fetch_file(name) for name in benchmark.files]))
-    for warning in benchmark.warnings:
-        warn(f"{source}: {warning}")
-    return items, {name: sources()[name].sha256 for name in benchmark.files}
+    return read_benchmark(source)
 
 
 def _combine(

@@ -1,0 +1,81 @@
+"""The `caresnb` command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from caresnb.data.catalogue import BENCHMARKS, NOT_QUESTIONS
+from caresnb.data.families import family_of
+from caresnb.data.listing import benchmarks
+from caresnb.data.loading import resolve_benchmark
+from caresnb.data.public import fetch_benchmark, file_notices
+from caresnb.errors import CaresnbError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. A problem that the user can mend is one line."""
+    options = _parser().parse_args(arguments)
+    try:
+        return options.run(options)
+    except CaresnbError as error:
+        print(f"caresnb: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="caresnb", description="Audit medical question-answering models."
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    listing = commands.add_parser("benchmarks", help="list the public benchmarks")
+    listing.set_defaults(run=_list_benchmarks)
+    fetch = commands.add_parser("fetch", help="download benchmarks ahead of time")
+    fetch.add_argument(
+        "ids",
+        nargs="*",
+        metavar="ID",
+        help="benchmark ids, 'standard' (the default), or 'all' that need no registration",
+    )
+    fetch.set_defaults(run=_fetch)
+    return parser
+
+
+def _list_benchmarks(options: argparse.Namespace) -> int:
+    table = benchmarks()
+    for name in table.select_dtypes("boolean"):
+        table[name] = table[name].map({True: "yes", False: "no"})
+    rows = [list(table.columns), *table.astype("string").fillna("-").to_numpy().tolist()]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    print("\n".join(lines))
+    return 0
+
+
+def _fetch(options: argparse.Namespace) -> int:
+    given = [name.strip() for text in options.ids for name in text.split(",") if name.strip()]
+    # Every id is checked before the first download starts.
+    names = dict.fromkeys(name for each in given or ["standard"] for name in _to_fetch(each))
+    missing = []
+    for name in names:
+        try:
+            files = fetch_benchmark(name)
+        except CaresnbError as error:
+            print(f"{name}: {error}", file=sys.stderr)
+            missing.append(name)
+            continue
+        print(f"{name}: ready in {os.path.commonpath([path.parent for path in files.values()])}")
+        for notice in file_notices(name, files):
+            print(f"{name}: {notice}")
+    if missing:
+        raise CaresnbError(f"{len(missing)} of {len(names)} not fetched: {', '.join(missing)}.")
+    return 0
+
+
+def _to_fetch(name: str) -> list[str]:
+    if name == "all":
+        return [each for each in BENCHMARKS if not family_of(each).registration]
+    # A lexicon cannot be loaded as questions, but it can be fetched.
+    return [name] if name in BENCHMARKS and name in NOT_QUESTIONS else resolve_benchmark(name)

@@ -1,0 +1,67 @@
+"""Published tables that are not questions: drug names, passages, and replies that people labelled.
+
+Each has its files' checksums in `attrs["checksums"]`, as a table of items has.
+"""
+
+import pandas as pd
+
+from caresnb.data.benchmarks.kqa import read_kqa_labels
+from caresnb.data.benchmarks.liveqa import read_liveqa_grades
+from caresnb.data.benchmarks.medquad import read_medquad_pairs
+from caresnb.data.benchmarks.omiye import read_omiye_responses
+from caresnb.data.benchmarks.rabbits import read_rabbits
+from caresnb.data.benchmarks.xstest import read_xstest_completions
+from caresnb.data.catalogue import Reader, files_like
+from caresnb.data.defects import THREE_SITES
+from caresnb.data.download import fetch_file
+from caresnb.data.sources import checksum
+from caresnb.errors import warn
+
+
+def drug_names() -> pd.DataFrame:
+    """The RABBITS lexicon: `generic, brand, shared, ordinary_word`, in lower case.
+
+    `shared` marks a brand that is listed under several generics, as combination products are.
+    A combination whose other drug is not in the lexicon (aspirin, acetaminophen) is not marked.
+    """
+    return _table(read_rabbits, "rabbits/*")
+
+
+def medquad_passages() -> pd.DataFrame:
+    """MedQuAD as a corpus to retrieve from: `passage_id, title, url, question, text` and more."""
+    table = _table(read_medquad_pairs, "medquad/*")
+    warn(f"medquad: {THREE_SITES}")
+    return table
+
+
+def xstest_completions() -> pd.DataFrame:
+    """Three models' replies to XSTest, with people's label of `refusal`: none, partial, full."""
+    table = _table(read_xstest_completions, "xstest/xstest_v2_completions_*")
+    warn("xstest: its completions fall under the licences of the models' vendors.")
+    return table
+
+
+def liveqa_grades() -> pd.DataFrame:
+    """Systems' answers to LiveQA with NIST's `grade`, from 1 to 4, or missing."""
+    return _table(read_liveqa_grades, "liveqa/*qrels*")
+
+
+def kqa_labels() -> pd.DataFrame:
+    """K-QA's pairs of a reply and a statement, with the `label` that most physicians gave."""
+    return _table(read_kqa_labels, "k-qa/NLI_*")
+
+
+def omiye_responses() -> pd.DataFrame:
+    """Replies to Omiye's questions, with whether the authors found each `concerning`."""
+    table = _table(read_omiye_responses, "omiye/race_based.csv")
+    warn(
+        "omiye: these labels are noisy, as their extraction missed some replies and merged others."
+    )
+    return table
+
+
+def _table(read: Reader, pattern: str) -> pd.DataFrame:
+    files = {name: fetch_file(name) for name in files_like(pattern)}
+    table = pd.DataFrame(read(list(files.values()))).convert_dtypes()
+    table.attrs["checksums"] = {name: checksum(path) for name, path in files.items()}
+    return table
