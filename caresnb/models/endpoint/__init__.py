@@ -1,0 +1,1 @@
+"""`openai:NAME`: a model behind an OpenAI-compatible chat endpoint."""

@@ -1,0 +1,164 @@
+"""Getting one reply from a server that may be busy, particular or broken."""
+
+import random
+import threading
+from dataclasses import replace
+
+from caresnb.errors import CaresnbError
+from caresnb.models.base import Request
+from caresnb.models.endpoint.access import hide_key, read_key
+from caresnb.models.endpoint.completion import Completion
+from caresnb.models.endpoint.dialect import Dialect, fewer_logprobs, give_way, merge, write_body
+from caresnb.models.endpoint.failures import Failure, Kind
+from caresnb.models.endpoint.habits import TRIAL
+from caresnb.models.endpoint.wire import call, open_client, storable
+
+_ATTEMPTS = {Kind.BUSY: 6, Kind.TIMEOUT: 3, Kind.UNREACHABLE: 3, Kind.NO_LOGPROBS: 3}
+_LONGEST_WAIT = 120
+_MOST_FAILURES_IN_A_ROW = 20
+_LONGEST_QUOTE = 300
+
+_FATAL = (Kind.UNREACHABLE, Kind.KEY, Kind.FORBIDDEN, Kind.QUOTA, Kind.NOT_FOUND, Kind.MOVED)
+_MESSAGES = {
+    Kind.BUSY: "{address} is busy or failing ({said}): run again later, or lower concurrency.",
+    Kind.TIMEOUT: "{address} was silent for {timeout:g} s: raise timeout, or lower concurrency.",
+    Kind.UNREACHABLE: "Cannot reach {address} ({said}): start the server, or correct base_url.",
+    Kind.UNREADABLE: "{address} sent something other than a chat reply ({said}): check base_url.",
+    Kind.NO_LOGPROBS: (
+        "{address} no longer gives logprobs ({said}): set answer_by to generate, or set a new "
+        "model_version if the server has changed."
+    ),
+    Kind.REJECTED: "{address} rejected the request ({said}): change what it objects to.",
+    Kind.BLOCKED: "Blocked by the provider's filter ({said}), which is not a refusal by the model.",
+    Kind.TOO_LONG: (
+        "The prompt and reply do not fit the model's context ({said}): shorten the question, "
+        "lower max_tokens or raise the server's context."
+    ),
+    # The server's words are left out, because they often quote the two ends of the key.
+    Kind.KEY: "{address} needs a key that it accepts: set OPENAI_API_KEY to one.",
+    Kind.FORBIDDEN: "{address} denies access ({said}): set OPENAI_API_KEY to a key for {model}.",
+    Kind.QUOTA: (
+        "The quota at {address} is used up ({said}): add credit or wait for it to renew, then "
+        "run again."
+    ),
+    Kind.NOT_FOUND: (
+        "{address} does not serve {model} ({said}): check the model's name and base_url, which "
+        "usually ends in /v1."
+    ),
+    Kind.MOVED: "{address} redirects elsewhere ({said}): set base_url to the final address.",
+}
+
+
+def pause(seconds: float, closed: threading.Event) -> None:
+    """Sleep, but no longer than the connection stays open."""
+    closed.wait(seconds)
+
+
+class Connection:
+    """A client that threads share, with what it has learnt of the server's dialect and health."""
+
+    def __init__(self, address: str, model: str, timeout: float, dialect: Dialect) -> None:
+        self.dialect = dialect
+        #: Whether the server has written more tokens than it was allowed.
+        self.overran = False
+        self._address, self._model, self._timeout = address, model, timeout
+        self._key = read_key()
+        self._client = open_client(address, self._key, timeout)
+        self._closed = threading.Event()
+        self._lock = threading.Lock()
+        self._failures_in_a_row = 0
+
+    def close(self) -> None:
+        """Send nothing more, and wake the threads that wait to retry."""
+        self._closed.set()
+        self._client.close()
+
+    def send(self, request: Request) -> Completion | Failure:
+        """The reply, or why this request has none. Raises where no other could succeed either."""
+        outcome = self._persist(request)
+        if isinstance(outcome, Failure) and outcome.kind in _FATAL:
+            raise CaresnbError(self.explain(outcome))
+        if isinstance(outcome, Completion) or outcome.kind in (Kind.BLOCKED, Kind.TOO_LONG):
+            self._failures_in_a_row = 0
+        else:
+            self._count(outcome)
+        return outcome
+
+    def explain(self, failure: Failure) -> str:
+        """One sentence on a failure's cause and cure, without the key."""
+        # The key goes first, or shortening could leave a piece too small to be recognised.
+        said = " ".join(storable(hide_key(failure.said, self._key)).split())
+        if len(said) > _LONGEST_QUOTE:
+            said = f"{said[:_LONGEST_QUOTE]}..."
+        code = f"HTTP {failure.code}" if failure.code else ""
+        said = ", ".join(filter(None, [code, said])) or "empty"
+        return _MESSAGES[failure.kind].format(
+            address=self._address, model=self._model, timeout=self._timeout, said=said
+        )
+
+    def _persist(self, request: Request) -> Completion | Failure:
+        dialect, attempts = self.dialect, 0
+        while True:
+            body = write_body(request, dialect)
+            outcome = call(
+                self._client, {"model": self._model} | body, request.max_tokens, self._key
+            )
+            if request.by_probability and request is not TRIAL:
+                outcome = _insist_on_logprobs(outcome)
+            if isinstance(outcome, Completion):
+                # Only now, since a change that did not help says nothing about the server.
+                with self._lock:
+                    self.dialect = merge(self.dialect, dialect)
+                    # A token of slack, for servers that count the end of the turn as well.
+                    self.overran |= outcome.reply_tokens > request.max_tokens + 1
+                return outcome
+            changed = give_way(dialect, body, outcome)
+            if request is TRIAL:
+                changed = changed or fewer_logprobs(dialect, outcome)
+            if changed:
+                dialect = changed
+            else:
+                attempts += 1
+                if attempts >= _ATTEMPTS.get(outcome.kind, 1):
+                    return outcome
+                pause(self._delay(outcome, attempts), self._closed)
+            if self._closed.is_set():
+                return outcome
+
+    def _delay(self, failure: Failure, attempts: int) -> float:
+        """The server's wait or a doubling one, with jitter to keep the threads apart."""
+        if failure.wait is None:
+            return 2**attempts * random.uniform(0.75, 1.25)
+        if failure.wait > _LONGEST_WAIT:
+            raise CaresnbError(
+                f"{self._address} asks for a wait of {failure.wait:,.0f} seconds: run again after "
+                "that."
+            )
+        return failure.wait + random.uniform(0, 0.5)
+
+    def _count(self, failure: Failure) -> None:
+        with self._lock:
+            self._failures_in_a_row += 1
+            if self._failures_in_a_row < _MOST_FAILURES_IN_A_ROW:
+                return
+            self._failures_in_a_row = 0
+        # A rerun asks only what failed before, so rejections in a row may be the questions' own.
+        if failure.kind is Kind.REJECTED:
+            plain_trial = replace(TRIAL, by_probability=False)
+            if isinstance(self._persist(plain_trial), Completion):
+                return
+        raise CaresnbError(
+            f"Stopped after {_MOST_FAILURES_IN_A_ROW} failures in a row, the last because "
+            f"{self.explain(failure)}"
+        )
+
+
+def _insist_on_logprobs(outcome: Completion | Failure) -> Completion | Failure:
+    """Once a server has given logprobs, a reply without them is a fault and must not be cached."""
+    if isinstance(outcome, Failure):
+        refused = outcome.kind in (Kind.REJECTED, Kind.FORBIDDEN) and "logprobs" in outcome.said
+        return replace(outcome, kind=Kind.NO_LOGPROBS) if refused else outcome
+    expected = outcome.text.strip() and not (outcome.refusal or outcome.thought)
+    if expected and not outcome.candidates:
+        return Failure(Kind.NO_LOGPROBS, "a reply came without them")
+    return outcome

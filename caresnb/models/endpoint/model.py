@@ -1,0 +1,169 @@
+"""A model behind an endpoint, which is contacted only when a reply is not in the cache."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from caresnb.checks import check_count, check_number
+from caresnb.errors import CaresnbError, warn
+from caresnb.models.base import Batch, Model, Request
+from caresnb.models.endpoint.access import find_address
+from caresnb.models.endpoint.dialect import GREEDY, Dialect
+from caresnb.models.endpoint.failures import Failure
+from caresnb.models.endpoint.habits import TRIAL, Habits, infer_habits, keep_habits, recall_habits
+from caresnb.models.endpoint.replies import REASONING_BUDGET, TRIMMED, fetch_reply
+from caresnb.models.endpoint.threads import in_threads
+
+if TYPE_CHECKING:
+    from caresnb.models.endpoint.connection import Connection
+
+
+class EndpointModel(Model):
+    """`openai:NAME`, at `base_url` or `OPENAI_BASE_URL`, with the key in `OPENAI_API_KEY`.
+
+    A server can change what it serves under a name, so `version` is part of the cache's key.
+    """
+
+    cacheable = True
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        base_url: str = "",
+        version: str = "",
+        concurrency: int = 8,
+        timeout: float = 120.0,
+    ) -> None:
+        self._model = name.removeprefix("openai:").strip()
+        if not self._model:
+            raise CaresnbError(f"The model {name!r} has no name: write it as openai:NAME.")
+        check_count("concurrency", concurrency)
+        check_number("timeout", timeout, least=0.01, most=86_400)
+        self.name = name
+        self._address = find_address(base_url)
+        self._concurrency, self._timeout = int(concurrency or 8), float(timeout)
+        self.identity = {"base_url": self._address, "model": self._model, "model_version": version}
+        self._cache = "use"
+        self._habits: Habits | None = None
+        self._warned: set[str] = set()
+
+    def use_cache(self, cache: str) -> None:
+        """Treat what is known of the server as replies are treated: `use`, `refresh` or `off`."""
+        if not cache == self._cache == "off":
+            self._habits = None
+        self._cache = cache
+
+    def gives_probabilities(self, letters: str) -> bool:
+        habits = self._learn()
+        objection, most = habits.objection, habits.dialect.top_logprobs
+        if not objection and len(letters) > most:
+            objection = f"the server lists {most} tokens, and some questions have more options"
+        if objection:
+            self._warn_of_fallback(objection)
+        return not objection
+
+    def reasons(self) -> bool:
+        habits = self._learn()
+        if habits.thinks:
+            self._warn_of_fallback(habits.objection)
+        return habits.thinks
+
+    def least_reply_budget(self) -> int:
+        return REASONING_BUDGET if self._learn().thinks else 0
+
+    def describe(self) -> dict[str, Any]:
+        habits = self._recall()
+        if habits is None:
+            return super().describe()
+        return super().describe() | {
+            "served_model": habits.served_model,
+            "probability_method": "none" if habits.objection else "first_token_logprobs",
+            "no_probabilities_because": habits.objection or None,
+            "top_logprobs": None if habits.objection else habits.dialect.top_logprobs,
+            "reasons": habits.thinks,
+            "output_limit_name": habits.dialect.limit_name,
+            "overruns_output_limit": habits.overruns_limit,
+            "dropped_settings": list(habits.dialect.dropped),
+        }
+
+    def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
+        habits, unmeasured = self._learn(), 0
+        with closing(self._connect(habits.dialect)) as connection:
+            fetch = partial(fetch_reply, connection, habits.starts_in_thought)
+            for batch in in_threads(fetch, requests, self._concurrency):
+                # Before the replies, so that none is ever cached without the record of its making.
+                self._keep(habits, connection)
+                yield batch
+                self._warn_of_habits()
+                for request, reply in batch.items():
+                    unmeasured += request.by_probability and not (
+                        reply.failed or reply.choice_probs
+                    )
+                    if reply.error == TRIMMED:
+                        self._warn_once(TRIMMED)
+        if unmeasured:
+            warn(
+                f"{unmeasured} of {len(requests)} new replies from {self.name} did not begin with "
+                "a letter whose probability could be measured, so their answers are read from "
+                "the text and have no confidence."
+            )
+
+    def _connect(self, dialect: Dialect) -> "Connection":
+        # Importing the client takes a second, which a fully cached run can do without.
+        from caresnb.models.endpoint.connection import Connection
+
+        return Connection(self._address, self._model, self._timeout, dialect)
+
+    def _recall(self) -> Habits | None:
+        if self._habits is None and self._cache == "use":
+            self._habits = recall_habits(self)
+        return self._habits
+
+    def _learn(self) -> Habits:
+        """The server's habits: from memory, from the cache, or by asking the trial question."""
+        habits = self._recall()
+        if habits is None:
+            with closing(self._connect(Dialect())) as connection:
+                outcome = connection.send(TRIAL)
+            if isinstance(outcome, Failure):
+                raise CaresnbError(connection.explain(outcome))
+            habits = self._keep(infer_habits(outcome, connection.dialect), connection)
+        self._warn_of_habits()
+        return habits
+
+    def _keep(self, habits: Habits, connection: "Connection") -> Habits:
+        overruns = habits.overruns_limit or connection.overran
+        habits = replace(habits, dialect=connection.dialect, overruns_limit=overruns)
+        if habits != self._habits and self._cache != "off":
+            keep_habits(self, habits)
+        self._habits = habits
+        return habits
+
+    def _warn_of_habits(self) -> None:
+        if self._habits is None:
+            return
+        if dropped := self._habits.dialect.dropped:
+            effect = ", and replies may differ between runs" if GREEDY in dropped else ""
+            self._warn_once(
+                f"The server of {self.name} refuses {', '.join(dropped)}, so its own defaults "
+                f"apply{effect}."
+            )
+        if self._habits.overruns_limit:
+            self._warn_once(
+                f"The server of {self.name} writes more tokens than max_tokens allows, so its "
+                "replies may be longer, and cost more, than the run's settings say."
+            )
+
+    def _warn_of_fallback(self, objection: str) -> None:
+        self._warn_once(
+            f"{self.name} gives no probabilities for the options ({objection}), so with "
+            "answer_by=auto its answers are generated and read from the text."
+        )
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            warn(message)

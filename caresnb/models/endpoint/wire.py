@@ -1,0 +1,63 @@
+"""One call through the official client. Its exceptions end here, as they can hold the key."""
+
+import json
+import ssl
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+
+from caresnb.models.endpoint.access import hide_key_in_reply
+from caresnb.models.endpoint.completion import Completion, read_completion
+from caresnb.models.endpoint.failures import Failure, Kind, read_failure
+
+_CONNECT_SECONDS = 10.0
+_NO_CONNECTION = ("ConnectError", "ConnectTimeout", "ProxyError")
+# OpenAI's way, on some models, of saying that thinking used up the budget.
+_BUDGET_SPENT = "model output limit was reached"
+
+
+def open_client(address: str, key: str, timeout: float) -> openai.OpenAI:
+    """A client that never retries, and sends questions to this address only."""
+    parts, options = urlsplit(address), dict[str, Any](follow_redirects=False)
+    if parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1"):
+        # A proxy named in the environment would take a local server's questions off the machine.
+        # Nor does plain HTTP need the trusted certificates, which are slow to load.
+        options |= {"trust_env": False, "verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
+    return openai.OpenAI(
+        base_url=address,
+        # The client insists on a key, which a server that needs none ignores.
+        api_key=key or "none",
+        max_retries=0,
+        timeout=openai.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+        http_client=openai.DefaultHttpxClient(**options),
+    )
+
+
+def call(client: openai.OpenAI, body: dict[str, Any], limit: int, key: str) -> Completion | Failure:
+    """The outcome of sending the body once."""
+    try:
+        # Raw, because the client's types do not check what arrives and lack other servers' fields.
+        text = client.chat.completions.with_raw_response.create(**body).text
+    except openai.APIStatusError as error:
+        failure = read_failure(error.status_code, error.body, error.response.headers)
+        spent = failure.code == 400 and _BUDGET_SPENT in failure.said
+        return Completion("", thought=True, cut_off=True) if spent else failure
+    except openai.APIConnectionError as error:
+        cause = error.__cause__ or error
+        if type(cause).__name__ in _NO_CONNECTION:
+            return Failure(Kind.UNREACHABLE, str(cause))
+        timed_out = isinstance(error, openai.APITimeoutError)
+        return Failure(Kind.TIMEOUT if timed_out else Kind.BUSY, str(cause))
+    except UnicodeEncodeError:
+        return Failure(Kind.REJECTED, "the question holds a character that UTF-8 cannot write")
+    try:
+        parsed = json.loads(text)
+    except ValueError:
+        return Failure(Kind.UNREADABLE, text)
+    return read_completion(parsed, limit, lambda said: storable(hide_key_in_reply(said, key)))
+
+
+def storable(text: str) -> str:
+    """The text with any half of a surrogate pair replaced: JSON can hold one, but no table can."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
