@@ -1,7 +1,10 @@
 """Tiny random models of many architectures, with a tokenizer made on the spot. No downloads."""
 
+import contextlib
+import io
 import json
 import string
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +18,6 @@ CHAT_TEMPLATE = (
 )
 PAD, BOS, EOS = 0, 1, 2
 _SPECIAL = ["<pad>", "<s>", "<|end|>", "<|system|>", "<|user|>", "<|assistant|>"]
-_SPECIAL += ["<think>", "</think>"]
 
 _SIZES = {
     "hidden_size": 32,
@@ -67,15 +69,15 @@ ARCHITECTURES: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def make_tokenizer(chat_template: str | None = CHAT_TEMPLATE) -> Any:
-    """A token for each byte, and one for each capital after a space. It adds BOS, as Llama's does."""
+def make_tokenizer(chat_template: str | None = CHAT_TEMPLATE, special: Sequence[str] = ()) -> Any:
+    """A token for each byte, and for each capital after a space. It adds BOS, as Llama's does."""
     merges = [("Ġ", letter) for letter in string.ascii_uppercase]
     pieces = [*_SPECIAL, *sorted(pre_tokenizers.ByteLevel.alphabet()), *map("".join, merges)]
     core = Tokenizer(models.BPE({piece: number for number, piece in enumerate(pieces)}, merges))
     core.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     core.decoder = decoders.ByteLevel()
     core.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", BOS)])
-    core.add_special_tokens(_SPECIAL)
+    core.add_special_tokens([*_SPECIAL, *special])
     tokenizer = transformers.PreTrainedTokenizerFast(
         tokenizer_object=core, pad_token="<pad>", bos_token="<s>", eos_token="<|end|>"
     )
@@ -88,6 +90,7 @@ def save_tiny_model(
     architecture: str = "llama",
     *,
     chat_template: str | None = CHAT_TEMPLATE,
+    special: Sequence[str] = (),
     context: int = 4096,
     seed: int = 0,
     generation: dict[str, Any] | None = None,
@@ -96,18 +99,18 @@ def save_tiny_model(
     """Save a random model and its tokenizer, and return their folder.
 
     `architecture` is one of `ARCHITECTURES`, or any other transformers model type that the usual
-    sizes and `settings` make small. `generation` goes into generation_config.json unchecked.
+    sizes and `settings` make small (`...` leaves one out). `special` adds control tokens, and
+    `generation` goes into generation_config.json unchecked.
     """
-    tokenizer = make_tokenizer(chat_template)
+    tokenizer = make_tokenizer(chat_template, special)
     config = _configure(architecture, len(tokenizer), context, settings)
     family = "AutoModelForSeq2SeqLM" if config.is_encoder_decoder else "AutoModelForCausalLM"
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         network = getattr(transformers, family).from_config(config)
         _scale_up(network)
-    transformers.utils.logging.disable_progress_bar()
-    network.save_pretrained(folder)
-    transformers.utils.logging.enable_progress_bar()
+    with contextlib.redirect_stderr(io.StringIO()):
+        network.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     if generation:
         edit_json(Path(folder) / "generation_config.json", **generation)
@@ -124,7 +127,7 @@ def _configure(architecture: str, vocabulary: int, context: int, given: dict[str
     tokens = {"vocab_size": vocabulary, "pad_token_id": PAD, "bos_token_id": BOS}
     length = {"mpt": "max_seq_len", "t5": "n_positions"}.get(model_type, "max_position_embeddings")
     settings = settings | tokens | {"eos_token_id": EOS, length: context} | given
-    settings = {name: value for name, value in settings.items() if value != "omit"}
+    settings = {name: value for name, value in settings.items() if value is not ...}
     if model_type == "gemma3":
         vision = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1}
         vision |= {"num_attention_heads": 1, "image_size": 16, "patch_size": 8}

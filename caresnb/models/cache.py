@@ -1,6 +1,7 @@
 """Replies kept in SQLite, so that no question is paid for twice."""
 
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable
@@ -9,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from caresnb.errors import CaresnbError, warn
 from caresnb.folders import cache_folder
@@ -17,6 +18,10 @@ from caresnb.hashing import digest
 from caresnb.models.base import Batch, Model, Reply, Request
 
 FORMAT_VERSION = 1
+# A version past this one is no release's, but damage to the file's header.
+_LAST_VERSION = 255
+_LOCK_SECONDS = 300
+_DAMAGE_CODES = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
 _Result = TypeVar("_Result")
 
 
@@ -65,17 +70,19 @@ def _transact(action: Callable[[sqlite3.Connection], _Result]) -> _Result:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         # SQLite's own locks would not stop one notebook moving the file from under another.
-        with FileLock(path.with_suffix(".lock"), timeout=300):
+        with FileLock(path.with_suffix(".lock"), timeout=_LOCK_SECONDS):
             try:
                 return _run(path, action)
-            except (_Damaged, sqlite3.DatabaseError) as error:
-                code = getattr(error, "sqlite_errorname", "")
-                if code and not code.startswith(
-                    ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
-                ):
+            except (_Damaged, sqlite3.DatabaseError, UnicodeDecodeError) as error:
+                if not _is_damage(error, path):
                     raise
                 _set_aside(path)
                 return _run(path, action)
+    except Timeout as error:
+        raise CaresnbError(
+            f"Another process has held the reply cache {path} for {_LOCK_SECONDS} seconds: resume "
+            "or end it, or set CARESNB_CACHE to another folder."
+        ) from error
     except (OSError, sqlite3.Error) as error:
         raise CaresnbError(
             f"Cannot use the reply cache {path} ({error}): free some space or set CARESNB_CACHE "
@@ -86,6 +93,8 @@ def _transact(action: Callable[[sqlite3.Connection], _Result]) -> _Result:
 def _run(path: Path, action: Callable[[sqlite3.Connection], _Result]) -> _Result:
     with closing(sqlite3.connect(path)) as database, database:
         (version,) = database.execute("PRAGMA user_version").fetchone()
+        if not 0 <= version <= _LAST_VERSION:
+            raise _Damaged
         if version > FORMAT_VERSION:
             raise CaresnbError(
                 f"{path} was written by a newer caresnb: upgrade caresnb, or set CARESNB_CACHE "
@@ -93,10 +102,19 @@ def _run(path: Path, action: Callable[[sqlite3.Connection], _Result]) -> _Result
             )
         if version == 0:
             database.execute(
-                "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT, checksum TEXT)"
+                "CREATE TABLE IF NOT EXISTS replies "
+                "(key TEXT PRIMARY KEY, reply TEXT, checksum TEXT)"
             )
             database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         return action(database)
+
+
+def _is_damage(error: Exception, path: Path) -> bool:
+    code = getattr(error, "sqlite_errorname", "")
+    # One byte of the header can mark a file that we may well write to as read-only.
+    if code == "SQLITE_READONLY":
+        return os.access(path, os.W_OK)
+    return not code or code.startswith(_DAMAGE_CODES)
 
 
 def _set_aside(path: Path) -> None:

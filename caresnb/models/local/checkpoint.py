@@ -4,6 +4,7 @@ import difflib
 import json
 import os
 import re
+import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,7 +21,9 @@ _HUB_NAME = re.compile(r"(?P<repository>\w[\w.-]*/[\w.-]+)(@(?P<revision>.+))?")
 _ADAPTER_CONFIG, _CONFIG = _CONFIGS = ("adapter_config.json", "config.json")
 _MODEL_FILES = {".safetensors", ".bin", ".json", ".jinja", ".py"}
 _MODEL_FILES |= {".model", ".txt", ".tiktoken", ".spm", ".codes"}
-_LARGE_FILE = 2**28
+_LARGE_FILE = 2**24
+# A file written this recently could be written again with no change in its time stamps.
+_SETTLED_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -152,7 +155,7 @@ def _folder_digest(folder: Path) -> str:
 def _remembered_digest(file: Path) -> str:
     """A file's digest, read again only when it may have changed: weights take minutes to hash."""
     status = file.stat()
-    if status.st_size < _LARGE_FILE:
+    if status.st_size < _LARGE_FILE or time.time() - status.st_ctime < _SETTLED_SECONDS:
         return file_digest(file)
     stamp = digest(str(file.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     note = cache_folder() / "digests" / stamp

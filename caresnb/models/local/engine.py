@@ -29,7 +29,7 @@ class Engine:
 
     def __init__(self, setup: Setup, prompter: Prompter) -> None:
         self._network = network = load_network(setup)
-        self._prompter = prompter
+        self._checkpoint, self._prompter = setup.checkpoint, prompter
         usual = _BATCH_TOKENS.get(network.device.type, _GPU_BATCH_TOKENS)
         self.batch_tokens = setup.batch_tokens or usual
         self.packable_length: float | None = None
@@ -45,6 +45,8 @@ class Engine:
 
     def run(self, jobs: list[Job]) -> Iterator[Batch]:
         """The jobs' replies, a batch at a time."""
+        # Weights stay mapped to their file, so copying others over it would change them here too.
+        self._checkpoint.require_unchanged()
         remaining, budget = {job.request: job for job in jobs}, self.batch_tokens
         while remaining:
             try:

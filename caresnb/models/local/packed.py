@@ -12,6 +12,7 @@ from caresnb.models.local.devices import is_out_of_memory
 from caresnb.models.local.jobs import Job, advance
 
 _ATTENTION_LAYERS = {"full_attention", "sliding_attention", "chunked_attention"}
+_WINDOW_NAMES = ("sliding_window", "attention_chunk_size", "window_size", "attention_window_size")
 
 
 def packable_length(network: Any) -> float:
@@ -26,7 +27,7 @@ def packable_length(network: Any) -> float:
     if not layers <= _ATTENTION_LAYERS or not _passes_trial(network):
         return 0
     # Within its window, local attention is the same as full attention.
-    windows = [getattr(config, name, None) for name in ("sliding_window", "attention_chunk_size")]
+    windows = [getattr(config, name, None) for name in _WINDOW_NAMES]
     return min([plain.rope_switch(config), *filter(None, windows)])
 
 

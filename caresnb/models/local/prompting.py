@@ -105,7 +105,7 @@ class Prompter:
                 messages,
                 tokenize=False,
                 add_generation_prompt=True,
-                strftime_now=_FIXED_DATE.strftime,
+                chat_template=_with_fixed_date(self.tokenizer.get_chat_template()),
                 **options,
             )
         except Exception as error:
@@ -113,3 +113,13 @@ class Prompter:
             raise CaresnbError(
                 f"The model's chat template failed ({error}): mend its chat_template.jinja."
             ) from error
+
+
+def _with_fixed_date(template: str) -> str:
+    """The template with a clock of its own, as transformers lets no function be passed to it."""
+    if "strftime_now" not in template:
+        return template
+    fields = {f"%{code}": _FIXED_DATE.strftime(f"%{code}") for code in "aAbBdFHIjmMpSTyY"}
+    fields |= {"%-d": str(_FIXED_DATE.day), "%-m": str(_FIXED_DATE.month)}
+    filters = "".join(f" | replace({code!r}, {text!r})" for code, text in fields.items())
+    return "{% macro strftime_now(form) %}{{ form" + filters + " }}{% endmacro %}" + template

@@ -146,6 +146,12 @@ def _with_adapter(network: Any, checkpoint: Checkpoint) -> Any:
             f"{checkpoint.location} adapts the prompt rather than the weights: use a plain LoRA "
             "adapter, or wrap this one as python:FILE.py:FUNCTION."
         )
+    # Or peft would take the folder's path for a name, and look for it on the Hub.
+    if not checkpoint.on_hub and not any(Path(checkpoint.location).glob("adapter_model.*")):
+        raise CaresnbError(
+            f"{checkpoint.location} has no adapter weights: copy adapter_model.safetensors there, "
+            "or remove adapter_config.json if the folder holds a merged model."
+        )
     try:
         adapted = peft.PeftModel.from_pretrained(
             network, checkpoint.location, strict_adapter_check="error", **checkpoint.arguments
