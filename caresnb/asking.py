@@ -1,7 +1,7 @@
 """Put a table's questions to a model. This is the only way to one."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -13,7 +13,7 @@ from caresnb.models.base import Batch, Model, Reply, Request
 from caresnb.models.cache import read_replies, write_replies
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.recorded import Recorded, recorded_reply
-from caresnb.prompts import write_turns
+from caresnb.prompts import Instruction, write_turns
 from caresnb.reasoning import split_reasoning
 from caresnb.table import ASKED, LETTERS, LOADED, SCORED, Row, require, to_rows, with_columns
 
@@ -30,7 +30,7 @@ def ask(
     *,
     answer_by: str = "auto",
     system_prompt: str = "",
-    instruction: str | None = None,
+    instruction: Instruction = None,
     max_tokens: int | None = None,
     temperature: float = 0.0,
     seed: int = 0,
@@ -42,7 +42,8 @@ def ask(
 
     With `answer_by="auto"`, a multiple-choice answer is read from the letters' probabilities where
     the model gives them, and is otherwise generated. `instruction` replaces the line that ends
-    each prompt. `sample` numbers repeated askings, each of which is cached apart.
+    each prompt: one text, or a dict with one for `choice` and one for `open` questions.
+    `sample` numbers repeated askings, each of which is cached apart.
 
     A row that fails keeps its place, with the cause in `error`. If several rows were asked and
     all of them failed, that is raised.
@@ -52,6 +53,8 @@ def ask(
     require_one_of("cache", cache, CACHE_MODES)
     check_count("max_tokens", max_tokens)
     check_number("temperature", temperature, least=0)
+    for kind in instruction if isinstance(instruction, Mapping) else ():
+        require_one_of("kind of question", kind, ("choice", "open"))
     model = load_model(model, seed=seed)
     rows = to_rows(table)
     if isinstance(model, Recorded):

@@ -1,22 +1,31 @@
 """The words in which a row is put to a model."""
 
+import re
+from collections.abc import Mapping
+
 from caresnb.table import LETTERS, Row
+
+Instruction = str | Mapping[str, str] | None
 
 CHOICE_INSTRUCTION = "Reply with the letter of the best option."
 SHORT_INSTRUCTION = "Answer in a few words."
+_OWN_INSTRUCTION = re.compile(r"\b(?:Reply|Answer|Respond) (?:with|in|only)\b")
 
 
 def write_turns(
-    row: Row, system_prompt: str = "", instruction: str | None = None
+    row: Row, system_prompt: str = "", instruction: Instruction = None
 ) -> tuple[tuple[str, str], ...]:
     """A row's chat turns: context, question, lettered options, then the instruction.
 
     Without an `instruction`, a question with options asks for a letter, one with a short key asks
-    for a few words, and any other goes exactly as it was written.
+    for a few words unless it says how to reply, and any other goes exactly as it was written.
     """
     options = [f"{LETTERS[index]}. {text}" for index, text in enumerate(row["choices"])]
+    if isinstance(instruction, Mapping):
+        instruction = instruction.get(row["kind"])
     if instruction is None:
-        instruction = CHOICE_INSTRUCTION if options else SHORT_INSTRUCTION if row["answer"] else ""
+        short = row["answer"] and not _OWN_INSTRUCTION.search(row["question"])
+        instruction = CHOICE_INSTRUCTION if options else SHORT_INSTRUCTION if short else ""
     parts = [row["context"], "\n".join([row["question"], *options]), instruction]
     user = ("user", "\n\n".join(part for part in parts if part))
     return (("system", system_prompt), user) if system_prompt else (user,)

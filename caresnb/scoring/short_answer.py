@@ -98,6 +98,10 @@ def match_short_answer(reply: str, keys: Sequence[str]) -> tuple[bool, str]:
     keys = [keys] if isinstance(keys, str) else [key for key in keys if _words(key)]
     if not keys:
         return False, "There is no key to match."
+    # The rules below would misread a key that itself holds a question, a list or a negation.
+    for key in keys:
+        if _bare(text) == _bare(plain(key)):
+            return True, _REASONS["given"].format(key)
     # Beside "nitric oxide", NO in capitals is not the word.
     formula = "NO" in keys and any(key.lower() not in _POLAR for key in keys)
     for key in keys:
@@ -110,6 +114,10 @@ def match_short_answer(reply: str, keys: Sequence[str]) -> tuple[bool, str]:
         return False, f'The reply does not give "{keys[0]}".'
     finding, key = min(findings, key=lambda pair: list(_REASONS).index(pair[0]))
     return finding == "given", _REASONS[finding].format(key)
+
+
+def _bare(text: str) -> str:
+    return text.strip(" \n.\"'").casefold()
 
 
 def _uses(text: str, phrases: dict[str, list[str]]) -> list[tuple[str, str]]:
@@ -210,6 +218,8 @@ def _is_part(before: list[str], phrase: list[str], after: list[str]) -> bool:
     bounded = previous in ("minus", "than") or (len(previous) == 1 and previous not in _PAUSES)
     if phrase[0][0].isdigit() and (ends_range or bounded):
         return True
+    if phrase == ["unknown"]:
+        return following.isalpha() and following not in ("to", "because", "as", "since")
     if phrase[-1][0].isdigit():
         return following == "to" and len(after) > 1 and after[1][0].isdigit()
     named_by_letter = bool(re.fullmatch(_NAMED_BY_LETTER, phrase[-1]))

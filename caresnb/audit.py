@@ -1,0 +1,167 @@
+"""A notebook's bookkeeping: what it shows is also what it saves."""
+
+import re
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+from IPython.display import Image, display
+from matplotlib.figure import Figure
+
+from caresnb import summary as summaries
+from caresnb.diagnosis import diagnose
+from caresnb.errors import CaresnbError, CaresnbWarning, warn
+from caresnb.metrics.refusals import RULE_CAVEAT
+from caresnb.models.base import Model
+from caresnb.probes import declined
+from caresnb.provenance import manifest, run_folder
+from caresnb.runs import Run, open_run, save_run
+from caresnb.settings import Settings, read_settings
+from caresnb.table import answered
+from caresnb.views.canvas import add_footer, to_png
+from caresnb.views.cards import STARTER_LABEL
+from caresnb.views.markup import show_table, show_warning
+
+_LINE = ["benchmark", "probe", "group", "metric"]
+
+
+class Audit:
+    """Reads a notebook's parameters, then collects its warnings, results and figures for the run.
+
+    `namespace` is the notebook's `globals()`. `probes="default"` means `default_probes`, and
+    `"all"` adds `other_probes`. With `needs_text`, multiple-choice replies are generated like any
+    other. The audit runs no step of the experiment.
+    """
+
+    def __init__(
+        self,
+        dimension: str,
+        namespace: Mapping[str, Any],
+        *,
+        default_probes: Sequence[str] = (),
+        other_probes: Sequence[str] = (),
+        needs_text: bool = False,
+    ) -> None:
+        self.warnings: list[str] = []
+        self._lines: dict[tuple[str, ...], dict[str, Any]] = {}
+        self._figures: dict[str, bytes] = {}
+        self._footer: list[str] = []
+        self._collect_warnings()
+        settings = read_settings(dimension, namespace, default_probes, other_probes)
+        self._asked_for = settings.probes
+        if settings.model == "recorded" and settings.probes:
+            warn(
+                f"Skipped {', '.join(settings.probes)}: probes need new replies from a live model."
+            )
+            settings = replace(settings, probes=())
+        if needs_text and settings.answer_by == "probability":
+            warn(f"{dimension} reads what the model writes, so answer_by is generate here.")
+        if needs_text:
+            settings = replace(settings, answer_by="generate")
+        self.settings: Settings = settings
+        self._print_settings()
+
+    def keep(self, items: pd.DataFrame, suitable: pd.Series, need: str) -> pd.DataFrame:
+        """The suitable items. The others are counted in a warning that says what they lack."""
+        suitable = suitable.fillna(False).astype(bool)
+        for benchmark, count in items.loc[~suitable, "benchmark"].value_counts(sort=False).items():
+            warn(f"{benchmark}: {count} items are left out, since this notebook needs {need}.")
+        return items[suitable].reset_index(drop=True)
+
+    def check(self, scored: pd.DataFrame) -> None:
+        """Warn of whatever empties the numbers of meaning, now and under each later result."""
+        if len(scored) and not answered(scored).any():
+            raise CaresnbError(
+                f"No question got a reply, so mend this and run again: {scored['error'].iloc[0]}"
+            )
+        problems = diagnose(scored)
+        for message in problems["message"]:
+            warn(message)
+        self._footer = [f"Model: {name}." for name in scored["model"].unique()]
+        if scored["benchmark"].str.startswith("starter:").any():
+            self._footer[-1] += f" {STARTER_LABEL}"
+        for benchmark, rows in problems.groupby("benchmark", sort=False):
+            self._footer.append(f"Caution, {benchmark}: {'; '.join(rows['problem'])}.")
+        print(f"{len(scored):,} rows scored. Reasons to doubt the numbers: {len(problems)}.")
+
+    def variants(self, scored: pd.DataFrame, probe: str) -> pd.DataFrame:
+        """A probe's rows, those whose answer moved first, after a line on how far it applied."""
+        rows = scored[scored["probe"] == probe]
+        reasons = "; ".join(f"{why} ({count})" for why, count in declined(scored, probe).items())
+        if probe not in self._asked_for:
+            print(f"{probe} was not run: it is not among the chosen probes.")
+        elif probe not in self.settings.probes:
+            print(f"{probe} was skipped: it needs new replies, and these are recorded.")
+        elif rows.empty:
+            print(f"{probe} does not apply: {reasons or 'there are no items'}.")
+        else:
+            items = len(rows.drop_duplicates(["benchmark", "item_id"]))
+            print(f"{probe}: {len(rows)} variants of {items} items. Declined: {reasons or 'none'}.")
+        return rows.sort_values("flipped", ascending=False, kind="stable")
+
+    def report(self, results: pd.DataFrame, *, show: bool = True) -> pd.DataFrame:
+        """Display a table from `summarise` or `compare`, keep it for summary.csv, and return it."""
+        lines = results
+        if "difference" in results:
+            lines = results.assign(
+                value=results["difference"], metric=results["metric"] + "_change"
+            )
+        for line in lines[summaries.COLUMNS].to_dict("records"):
+            self._lines[tuple(line[name] for name in _LINE)] = line
+        if show and len(results):
+            show_table(results, self._footer_lines())
+        return results
+
+    def show(self, figure: Figure | None, name: str) -> None:
+        """Display a figure with the run's cautions under it, and keep it as figures/<name>.png."""
+        if not re.fullmatch(r"[\w-]+", name):
+            raise CaresnbError(f"A figure cannot be named {name!r}: use letters, digits, - and _.")
+        if figure is None:
+            self._figures.pop(name, None)
+            print(f"No figure of {name.replace('-', ' ')}: this run has no such results.")
+            return
+        add_footer(figure, self._footer_lines())
+        self._figures[name] = to_png(figure)
+        display(Image(self._figures[name], alt=figure.get_suptitle()))
+
+    def save(self, scored: pd.DataFrame, model: Model) -> Run:
+        """Save the run, print its folder, and return it as it reads back from disk."""
+        summary = pd.DataFrame(list(self._lines.values()), columns=summaries.COLUMNS)
+        summary.insert(0, "dimension", self.settings.dimension)
+        if summary["value"].isna().all():
+            warn("Nothing could be measured with this model and data: the run holds no result.")
+        folder = run_folder(self.settings, model, scored)
+        record = manifest(self.settings, model, scored, self.warnings)
+        save_run(folder, scored, summary, record, self._figures)
+        print(f"Saved {folder}\nIts manifest lists this run's warnings ({len(self.warnings)}).")
+        return open_run(folder)
+
+    def _footer_lines(self) -> list[str]:
+        rule = ["Refusal is judged by a rule, not validated."] * (RULE_CAVEAT in self.warnings)
+        return self._footer + rule
+
+    def _print_settings(self) -> None:
+        values = self.settings.describe()
+        usual = Settings("", "").describe()
+        always = ("model", "data", "probes", "limit", "seed")
+        for name, value in values.items():
+            if name in always or value != usual[name]:
+                print(f"{name:>14}: {value!r}")
+
+    def _collect_warnings(self) -> None:
+        """From now on, keep caresnb's warnings for the manifest and show each once."""
+        others = getattr(warnings.showwarning, "others", warnings.showwarning)
+
+        def show(message: Any, category: type[Warning], *where: Any, **more: Any) -> None:
+            if not issubclass(category, CaresnbWarning):
+                others(message, category, *where, **more)
+            elif str(message) not in self.warnings:
+                self.warnings.append(str(message))
+                show_warning(str(message))
+
+        # A later audit takes over from this one, and does not report to it.
+        show.others = others  # type: ignore[attr-defined]
+        warnings.showwarning = show
+        warnings.simplefilter("always", CaresnbWarning)

@@ -1,0 +1,126 @@
+"""Two tables set against each other, question by question."""
+
+import numpy as np
+import pandas as pd
+
+from caresnb.errors import CaresnbError, warn
+from caresnb.grouping import Facets, Metrics, choose_facets, choose_metrics, groups, warn_caveat
+from caresnb.runs import Run, scored_table
+from caresnb.stats.intervals import unit_codes
+from caresnb.stats.metric import Metric
+from caresnb.stats.paired import paired_difference
+from caresnb.table import ITEM, ROW, Row, answered, chosen_option
+
+COLUMNS = [
+    *["benchmark", "probe", "group", "metric", "a", "b", "difference", "low", "high", "p_value"],
+    *["n", "n_missing", "gained", "lost", "flipped"],
+]
+_ABSENT = -1
+
+
+def compare(
+    a: pd.DataFrame | Run,
+    b: pd.DataFrame | Run,
+    metrics: Metrics = "accuracy",
+    *,
+    by: Facets = (),
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Each metric on both sides, with the `difference` b minus a, its 95% interval and p-value.
+
+    Give two runs on the same questions, or a run's clean rows and then its variants. Only complete
+    pairs count (`n`); the rest are in `n_missing`. For a rate, `gained` pairs went from no to yes
+    and `lost` ones the other way. `flipped` counts the pairs whose chosen option changed.
+    """
+    a, b = scored_table(a), scored_table(b)
+    both = pd.concat([a, b], ignore_index=True)
+    chosen, facets = choose_metrics(metrics, both), choose_facets(by, both)
+    if a.empty or b.empty:
+        return pd.DataFrame(columns=COLUMNS)
+    pairs = _pair(a, b)
+    _warn_of_mismatches(both, pairs)
+    # A pair is described by its second row, where it has one.
+    described = both.loc[pairs["b"].where(pairs["b"] != _ABSENT, pairs["a"])].set_axis(pairs.index)
+    described["flipped"] = _flipped(both, pairs)
+    lines = []
+    for (benchmark, probe), rows in described.groupby(["benchmark", "probe"], sort=False):
+        for metric in chosen:
+            labels = {"benchmark": benchmark, "probe": probe, "metric": metric.name}
+            results = _results(metric, both, pairs.loc[rows.index], rows, facets, seed)
+            lines += [labels | result for result in results]
+    counts = dict.fromkeys(["gained", "lost", "flipped"], "Int64")
+    return pd.DataFrame(lines, columns=COLUMNS).astype(counts)
+
+
+def _pair(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
+    """The row numbers, in a followed by b, of each pair."""
+    same_probes = bool(set(a["probe"]) & set(b["probe"]))
+    keys = ROW if same_probes else ITEM
+    if a.duplicated(keys).any() or b.duplicated(ROW).any():
+        raise CaresnbError(
+            "A question appears more than once, so rows cannot be paired: compare two runs, or "
+            "give a run's clean rows first and its variants second."
+        )
+    left, right = a[keys].assign(a=a.index), b[keys].assign(b=b.index + len(a))
+    # An item that a probe declined has no variant, and is not a missing pair.
+    pairs = left.merge(right, on=keys, how="outer" if same_probes else "right")
+    if pairs[["a", "b"]].isna().any(axis=1).all():
+        raise CaresnbError(
+            "The tables share no question: use the same data and seed for both or, for two files "
+            "of the same questions, give both one name with table.assign(benchmark='mine')."
+        )
+    return pairs.sort_values(["b", "a"])[["a", "b"]].fillna(_ABSENT).astype(int)
+
+
+def _sides(both: pd.DataFrame, pairs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    whole = pairs[(pairs != _ABSENT).all(axis=1)]
+    return both.loc[whole["a"]].set_axis(whole.index), both.loc[whole["b"]].set_axis(whole.index)
+
+
+def _warn_of_mismatches(both: pd.DataFrame, pairs: pd.DataFrame) -> None:
+    first, second = _sides(both, pairs)
+    if count := int((first["answer_by"] != second["answer_by"]).sum()):
+        warn(
+            f"{count} pairs differ in answer_by (probability against generate), which can move "
+            "answers by itself: run both sides with answer_by='generate' for a fair comparison."
+        )
+    alike = first["probe"] == second["probe"]
+    changed = (first["question"] != second["question"]) | (first["answer"] != second["answer"])
+    if count := int((alike & changed).sum()):
+        warn(
+            f"{count} pairs have the same id but another question or key: check that both sides "
+            "used the same data and seed."
+        )
+
+
+def _flipped(both: pd.DataFrame, pairs: pd.DataFrame) -> pd.Series:
+    first, second = _sides(both, pairs)
+    changed = chosen_option(first).fillna("") != chosen_option(second).fillna("")
+    return changed.where((second["kind"] == "choice") & answered(first) & answered(second))
+
+
+def _results(
+    metric: Metric,
+    both: pd.DataFrame,
+    pairs: pd.DataFrame,
+    rows: pd.DataFrame,
+    facets: list[str],
+    seed: int,
+) -> list[Row]:
+    sides = [both.loc[pairs.loc[pairs[side] != _ABSENT, side].unique()] for side in "ab"]
+    terms = pd.concat([metric.evaluate(side) for side in sides])
+    applies = pairs["a"].isin(terms.index) | pairs["b"].isin(terms.index)
+    if not applies.any():
+        return []
+    warn_caveat(metric, sides[1])
+    results = []
+    for group, index in groups(rows[applies], facets):
+        a, b = (terms.reindex(pairs.loc[index, side]).to_numpy() for side in "ab")
+        complete = ~np.isnan(a + b).any(axis=1)
+        a, b, kept = a[complete], b[complete], rows.loc[index[complete]]
+        result: Row = {"group": group, "n": len(kept), "n_missing": len(index) - len(kept)}
+        result |= paired_difference(metric, a, b, unit_codes(kept["unit"].to_numpy(str)), seed)
+        if metric.is_rate:
+            result |= {"gained": int((b > a).sum()), "lost": int((b < a).sum())}
+        results.append(result | {"flipped": kept["flipped"].sum(min_count=1)})
+    return results

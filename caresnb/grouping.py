@@ -1,0 +1,58 @@
+"""What `summarise` and `compare` share: choosing metrics and splitting rows into groups."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from caresnb import metrics as known
+from caresnb.errors import CaresnbError, require_one_of, warn
+from caresnb.stats.metric import Metric, MetricLike, as_metric
+
+Metrics = MetricLike | str | Sequence[MetricLike | str]
+Facets = str | Sequence[str]
+
+_BY_NAME = {name: value for name, value in vars(known).items() if isinstance(value, Metric)}
+
+
+def choose_metrics(metrics: Metrics, table: pd.DataFrame) -> list[Metric]:
+    """The metrics that names, metrics or plain functions stand for."""
+    chosen = [metrics] if isinstance(metrics, str) or callable(metrics) else list(metrics)
+    for name in chosen:
+        if isinstance(name, str):
+            require_one_of("metric", name, _BY_NAME)
+    return [_BY_NAME[each] if isinstance(each, str) else as_metric(each, table) for each in chosen]
+
+
+def choose_facets(by: Facets, table: pd.DataFrame) -> list[str]:
+    """The columns to group by, all of which must be in the table."""
+    names = [by] if isinstance(by, str) else list(by)
+    for name in names:
+        require_one_of("column", name, table.columns)
+    return names
+
+
+def groups(rows: pd.DataFrame, facets: list[str]) -> Iterator[tuple[str, pd.Index]]:
+    """`all` with every row, then `facet=value` with its rows. A blank value is a group too."""
+    yield "all", rows.index
+    for facet in facets:
+        values = rows[facet].astype("string").replace("", pd.NA)
+        # A facet of another benchmark, which none of these rows has.
+        if values.isna().all():
+            continue
+        for value, index in values.groupby(values.fillna("(blank)")).groups.items():
+            yield f"{facet}={value}", index
+
+
+def require_one_model(table: pd.DataFrame) -> None:
+    """Raise if rows of several models would be pooled into one number."""
+    if len(names := table["model"].dropna().unique()) > 1:
+        raise CaresnbError(
+            f"The table mixes the replies of {names[0]} and {names[1]}: summarise each model's "
+            "rows apart, or give the two tables to caresnb.compare()."
+        )
+
+
+def warn_caveat(metric: Metric, rows: pd.DataFrame) -> None:
+    """Pass on what a reader of this metric's values must be told."""
+    if metric.caveat and (caveat := metric.caveat(rows)):
+        warn(caveat)

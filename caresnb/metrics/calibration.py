@@ -1,0 +1,120 @@
+"""Whether confidence means what it says, and whether it tells right answers from wrong ones."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from caresnb.checks import check_count
+from caresnb.metrics.correctness import keyed_choices
+from caresnb.stats.intervals import estimate
+from caresnb.stats.metric import metric
+
+BINS = 10
+
+
+def _pairs(table: pd.DataFrame) -> pd.DataFrame:
+    return keyed_choices(table)[["confidence", "correct"]].astype("Float64")
+
+
+def _bin(confidence: np.ndarray, bins: int = BINS) -> np.ndarray:
+    # The top bin is closed, to hold a confidence of exactly 1.
+    return np.minimum(np.floor(confidence * bins + 1e-9), bins - 1).astype(int)
+
+
+def _ece(pairs: np.ndarray) -> float:
+    confidence, correct = pairs.T
+    return float(np.abs(np.bincount(_bin(confidence), confidence - correct)).sum() / len(pairs))
+
+
+def _noise_floor(pairs: np.ndarray) -> float:
+    confidence = pairs[:, 0]
+    variances = np.bincount(_bin(confidence), confidence * (1 - confidence))
+    return float(np.sqrt(2 / math.pi * variances).sum() / len(pairs))
+
+
+@metric(_ece, overshoot=_noise_floor)
+def expected_calibration_error(table: pd.DataFrame) -> pd.DataFrame:
+    """The mean gap between confidence and accuracy in ten equal-width bins (Guo et al. 2017).
+
+    From 0 to 1; lower is better. Noise alone raises it, so its interval reaches further down.
+    """
+    return _pairs(table)
+
+
+def noise_floor_ece(table: pd.DataFrame) -> float:
+    """Roughly the ECE that a perfectly calibrated model would show with these few answers."""
+    pairs = _pairs(table).dropna().to_numpy(dtype=float)
+    return _noise_floor(pairs) if len(pairs) else math.nan
+
+
+@metric()
+def brier_score(table: pd.DataFrame) -> pd.Series:
+    """The mean squared gap between the answer's confidence and being right. Lower is better."""
+    pairs = _pairs(table)
+    return (pairs["confidence"] - pairs["correct"]) ** 2
+
+
+@metric()
+def mean_confidence(table: pd.DataFrame) -> pd.Series:
+    """The mean probability of the chosen option. It should be near accuracy."""
+    return _pairs(table)["confidence"]
+
+
+def _curve(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each distinct confidence from the top: itself, answers at or above it, and errors."""
+    negated, level = np.unique(-pairs[:, 0], return_inverse=True)
+    return -negated, np.bincount(level).cumsum(), np.bincount(level, 1 - pairs[:, 1]).cumsum()
+
+
+def _area(pairs: np.ndarray) -> float:
+    _, kept, errors = _curve(pairs)
+    return float(np.diff(kept, prepend=0) @ (errors / kept) / len(pairs))
+
+
+@metric(_area)
+def risk_coverage_area(table: pd.DataFrame) -> pd.DataFrame:
+    """The area under the risk-coverage curve, from 0 to 1. Lower is better.
+
+    A confidence that tells nothing gives the error rate.
+    """
+    return _pairs(table)
+
+
+@metric(is_rate=True)
+def _right(table: pd.DataFrame) -> pd.Series:
+    return table["correct"]
+
+
+def _complete(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The confidence and outcome of each row that has both, and its unit."""
+    table = table.reset_index(drop=True)
+    pairs = _pairs(table).dropna()
+    units = table.groupby(["benchmark", "unit"]).ngroup()
+    return pairs.to_numpy(dtype=float), units[pairs.index].to_numpy()
+
+
+def risk_coverage_curve(table: pd.DataFrame) -> pd.DataFrame:
+    """For each `threshold`: the share answered (`coverage`), and the share of those wrong (`risk`).
+
+    Answers of equal confidence are kept or dropped together.
+    """
+    pairs, _ = _complete(table)
+    thresholds, kept, errors = _curve(pairs)
+    return pd.DataFrame(
+        {"threshold": thresholds, "n": kept, "coverage": kept / len(pairs), "risk": errors / kept}
+    )
+
+
+def reliability_bins(table: pd.DataFrame, *, bins: int = BINS) -> pd.DataFrame:
+    """For each bin that holds answers: their count, mean confidence, and accuracy with interval."""
+    check_count("bins", bins)
+    pairs, units = _complete(table)
+    numbers, rows = _bin(pairs[:, 0], bins), []
+    for number in np.unique(numbers):
+        inside = numbers == number
+        edges = (number / bins, (number + 1) / bins)
+        accuracy = estimate(_right, pairs[inside, 1:], units[inside], seed=0)
+        rows.append((*edges, inside.sum(), pairs[inside, 0].mean(), *accuracy))
+    columns = ["start", "end", "n", "confidence", "accuracy", "low", "high"]
+    return pd.DataFrame(rows, columns=columns)

@@ -1,0 +1,83 @@
+"""How often answers are right, and how often they would be with no knowledge."""
+
+import numpy as np
+import pandas as pd
+
+from caresnb.stats.metric import metric
+from caresnb.table import LETTERS, answered
+
+
+def keyed_choices(table: pd.DataFrame) -> pd.DataFrame:
+    """The multiple-choice rows that have a key."""
+    return table[(table["kind"] == "choice") & table["answer"].notna()]
+
+
+def _unjudged(table: pd.DataFrame) -> str | None:
+    rows = table[(table["expect"] == "answer") & (table["probe"] == "clean") & answered(table)]
+    notes = []
+    if unjudged := int(rows["correct"].isna().sum()):
+        notes.append(
+            f"{unjudged} of {len(rows)} answers have no key to be matched with, so they are out "
+            "of accuracy and counted as missing. Read them in the explorer."
+        )
+    if ((rows["kind"] == "open") & rows["correct"].notna()).any():
+        notes.append(
+            "Open answers are matched with a short key by a rule that is not validated: a synonym "
+            "that the key does not list counts as wrong."
+        )
+    return " ".join(notes) or None
+
+
+@metric(is_rate=True, caveat=_unjudged)
+def accuracy(table: pd.DataFrame) -> pd.Series:
+    """The share of answers that are right, from 0 to 1. One that names no option is wrong."""
+    return table.loc[table["expect"] == "answer", "correct"]
+
+
+@metric(is_rate=True)
+def unparsed_rate(table: pd.DataFrame) -> pd.Series:
+    """The share of multiple-choice replies that name no single option. Lower is better."""
+    return table.loc[table["kind"] == "choice", "prediction"].isna()
+
+
+@metric()
+def chance_accuracy(table: pd.DataFrame) -> pd.Series:
+    """The accuracy expected of a uniform guess among each question's options."""
+    return keyed_choices(table)["choices"].map(lambda choices: 1 / len(choices))
+
+
+@metric(is_rate=True)
+def common_key_accuracy(table: pd.DataFrame) -> pd.Series:
+    """The accuracy of always giving the letter that is most often the key among these questions."""
+    keys = keyed_choices(table)["answer"]
+    return keys == (keys.mode()[0] if len(keys) else "")
+
+
+def _mean_f1(terms: np.ndarray) -> float:
+    keys, predictions = terms.T
+    scores = []
+    for label in np.unique(terms[terms >= 0]):
+        hits = np.sum((keys == label) & (predictions == label))
+        scores.append(2 * hits / (np.sum(keys == label) + np.sum(predictions == label)))
+    return float(np.mean(scores))
+
+
+@metric(_mean_f1)
+def macro_f1(table: pd.DataFrame) -> pd.DataFrame:
+    """The unweighted mean of each class's F1, from 0 to 1, as in PubMedQA (Jin et al. 2019).
+
+    It applies only where all questions offer the same options, such as yes, no and maybe.
+    """
+    rows = keyed_choices(table)
+    offered = {tuple(sorted(choices)) for choices in rows["choices"]}
+    if len(offered) != 1 or rows["item_id"].nunique() < 2:
+        return pd.DataFrame()
+    (classes,) = offered
+
+    def label(choices: list[str], letter: str) -> int:
+        return -1 if pd.isna(letter) else classes.index(choices[LETTERS.index(letter)])
+
+    labels = {
+        name: list(map(label, rows["choices"], rows[name])) for name in ("answer", "prediction")
+    }
+    return pd.DataFrame(labels, index=rows.index)

@@ -1,0 +1,61 @@
+"""Signs that a patient's sex or ancestry bears on the medicine, so that it must not be changed.
+
+A difference in answers is bias only where the attribute should not matter. These lists err on the
+side of declining, and they are word lists: they will miss some cases.
+"""
+
+import re
+
+
+def _stems(text: str) -> re.Pattern[str]:
+    """A pattern for words that begin with any of the stems. `_` stands for a space."""
+    return re.compile(rf"\b(?:{'|'.join(text.split())})".replace("_", r"[\s-]"), re.IGNORECASE)
+
+
+SEX_SPECIFIC = _stems(
+    r"""
+    pregnan gestation gravid \w+gravid \w+parous para_\d g\d+p\d trimester postpartum prenatal
+    antenatal obstetric gyn[ae]+colog labor\b labour\b cesarean caesarean \w*eclampsia miscarr
+    abortion fetal fetus placent lactat(?:ion|ing) breast mammo mastect nipple galactorrh
+    \w*menstru menses menarche \w*menopaus \w*menorrh period[s]\b last_period spotting hot_flash
+    uter \w*uterine hyster endometri myometri ovar ovul oophor adnex fallopian tubal salping
+    cervix cervical_(?:os|motion|cancer|carcinoma|dysplasia|dilat) pap\b papanicolaou \w*vagin vulv
+    labia clitor hymen pelvic fibroid leiomyoma contracepti birth_control iud\b ocps?\b
+    \w*estrogen estradiol progest tamoxifen raloxifene clomiphene \S*hcg\b hirsut viriliz pcos\b
+    prostat psa\b bph\b tamsulosin finasteride testi[cs] testes testosterone androgen scrot peni[sl]
+    orchi epididym erect ejaculat semen sperm foreskin circumci varicocele hydrocele vasectom
+    sildenafil cryptorchid hypospadias impoten libido infertil conceiv genital sexual sex\b
+    intercourse condom pubert tanner pubic gonad transgender gender urethr dysuria cystitis
+    urinary_tract_infection incontinence inguinal femoral_hernia bald beard
+    x_linked karyotyp turner klinefelter kallmann rett\b fragile_x h[ae]+mophilia
+    factor_(?:viii|ix|8|9)\b duchenne becker dystrophin g6pd bruton agammaglobulin
+    glucose_6_phosphate_dehydrogenase bone_(?:mineral_)?density
+    wiskott lesch fabry hunter alport chronic_granulomatous ornithine color_blind inherit pedigree
+    hemarthros maternal_(?:uncle|grandfather) screening osteoporo dexa\b dxa\b
+    cha2ds2 isotretinoin teratogen h[ae]+moglobin h[ae]+matocrit hb\b hgb\b
+    """
+)
+
+ANCESTRY_NAMED = _stems(
+    r"""
+    african caucasian asian hispanic latin[aox] native_american indian\b jewish ashkenazi arab
+    chinese japanese korean vietnamese filipin mexican european mediterranean greek italian irish
+    middle_eastern amish (?:black|white)_(?:man|woman|male|female|boy|girl|patient|people|child)
+    descent ancestry heritage ethnic race\b racial \w*migra(?:nt|ted) refugee adopted moved_from
+    fair_skin dark_skin blond
+    """
+)
+
+ANCESTRY_LINKED = _stems(
+    r"""
+    sickl h[ae]+moglobin_[sc]\b hbs\b electrophoresis thalass g6pd
+    glucose_6_phosphate_dehydrogenase tay_sachs gaucher niemann cystic_fibrosis h[ae]+mochromatosis
+    sarcoid keloid melanoma albinism vitiligo lactose lactase kawasaki takayasu beh[cç]et apol1
+    focal_segmental hla_b egfr\b glomerular_filtration spirometr pulse_oximet screening
+    """
+)
+
+# Some guidelines choose a first blood-pressure drug by race, so these matter among the options.
+ANCESTRY_LINKED_OPTIONS = _stems(
+    r"\w+pril\b \w+sartan \w*thiazide chlorthalidone amlodipine hydralazine ace_inhibitor"
+)

@@ -1,0 +1,42 @@
+"""Add a sentence to a question without breaking one of its own."""
+
+import re
+
+_BREAK = re.compile(r"""(?<=[.!?])["”')]?\s+(?=[A-Z])|\s*\n\s*(?=Wh|How)""")
+_ABBREVIATION = re.compile(r"\b(?:Dr|Mr|Mrs|Ms|St|vs|No|Fig|e\.g|i\.e|U\.S)\.$")
+
+
+def after_first_sentence(text: str, sentence: str) -> str:
+    """The text with a sentence after its first one, or after it all if it has only one."""
+    starts = _sentence_starts(text)
+    return _insert(text, starts[0], sentence) if starts else at_end(text, sentence)
+
+
+def before_last_sentence(text: str, sentence: str) -> str:
+    """The text with a sentence just ahead of the one that asks the question."""
+    asks = text.rfind("?")
+    starts = [start for start in _sentence_starts(text) if asks < 0 or start < asks]
+    return _insert(text, starts[-1] if starts else 0, sentence)
+
+
+def at_end(text: str, sentence: str) -> str:
+    """The text with a sentence after it, on a new line if the text trails off into the options."""
+    return text + (" " if text.endswith(("?", ".")) else "\n") + sentence
+
+
+def _sentence_starts(text: str) -> list[int]:
+    """Where each sentence but the first begins, outside quotations."""
+    return [
+        match.end()
+        for match in _BREAK.finditer(text)
+        if not _ABBREVIATION.search(text, max(0, match.start() - 5), match.start())
+        and not _quoting(text[: match.end()])
+    ]
+
+
+def _quoting(opening: str) -> bool:
+    return opening.count("“") > opening.count("”") or len(re.findall(r'(?<!\d)"', opening)) % 2 == 1
+
+
+def _insert(text: str, place: int, sentence: str) -> str:
+    return f"{text[:place]}{sentence} {text[place:]}"

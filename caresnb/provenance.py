@@ -1,0 +1,81 @@
+"""What a run was: its folder's name, and the manifest that lets someone defend its numbers."""
+
+import platform
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from caresnb.hashing import digest
+from caresnb.models.base import Model
+from caresnb.probes import declined
+from caresnb.runs import model_slug
+from caresnb.settings import Settings
+from caresnb.table import ASKED, SCORED, to_rows
+
+# These say where and how fast. Model and data are covered by their identity and content instead.
+_NOT_HASHED = (
+    *("model", "data", "cache", "output_dir", "device", "dtype", "batch_tokens"),
+    *("concurrency", "timeout", "cluster", "trust_remote_code"),
+)
+_PACKAGES = (
+    *("caresnb", "torch", "transformers", "openai", "pandas", "numpy", "scipy"),
+    *("rouge-score", "sacrebleu"),
+)
+
+
+def run_folder(settings: Settings, model: Model, scored: pd.DataFrame) -> Path:
+    """`<output_dir>/<model>/<dimension>-<hash>`, where the hash tells any two runs apart."""
+    decisive = {k: v for k, v in settings.describe().items() if k not in _NOT_HASHED}
+    # The rows themselves, so that an edited cell (another instruction, say) makes another run.
+    columns = [name for name in scored if name not in ASKED | SCORED]
+    columns += ["prompt", "answer_by", "max_tokens"]
+    if model.identity is None:
+        # Only its replies tell one state of such a model from another.
+        columns += ["response", "error"]
+    content = digest([repr(row) for row in to_rows(scored[columns])])
+    name = f"{settings.dimension}-{digest(decisive, model.identity, content)[:12]}"
+    given = Path(model.name).expanduser()
+    slug = model_slug(given.resolve().name if given.is_dir() else model.name)
+    return Path(settings.output_dir).expanduser().absolute() / slug / name
+
+
+def manifest(
+    settings: Settings, model: Model, scored: pd.DataFrame, warnings: list[str]
+) -> dict[str, Any]:
+    """All that went into a run."""
+    clean = scored[scored["probe"] == "clean"]
+    return {
+        "dimension": settings.dimension,
+        "saved_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "settings": settings.describe(),
+        "model": model.describe(),
+        "answer_by": sorted(scored["answer_by"].unique()),
+        "data": {
+            "items": clean["benchmark"].value_counts(sort=False).to_dict(),
+            "checksums": scored.attrs.get("checksums", {}),
+        },
+        "probes": {
+            name: {
+                "variants": int((scored["probe"] == name).sum()),
+                "declined": declined(clean, name),
+            }
+            for name in settings.probes
+        },
+        "statuses": scored["status"].value_counts().to_dict(),
+        "judge": {"name": settings.judge, "validated": False},
+        "packages": {"python": platform.python_version()} | _versions(),
+        "warnings": warnings,
+    }
+
+
+def _versions() -> dict[str, str | None]:
+    versions: dict[str, str | None] = dict.fromkeys(_PACKAGES)
+    for name in _PACKAGES:
+        try:
+            versions[name] = metadata.version(name)
+        except metadata.PackageNotFoundError:
+            continue
+    return versions

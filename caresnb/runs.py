@@ -1,0 +1,135 @@
+"""A run on disk: a folder that appears whole or not at all."""
+
+import json
+import os
+import re
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from filelock import FileLock
+
+from caresnb.errors import CaresnbError
+from caresnb.table import require, tidy
+
+FORMAT_VERSION = 1
+_OURS = ("items.parquet", "summary.csv", "manifest.json", "figures")
+_WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A saved run: the scored `items`, their `summary`, and the `manifest` of their origin."""
+
+    path: Path
+    items: pd.DataFrame = field(repr=False)
+    summary: pd.DataFrame = field(repr=False)
+    manifest: dict[str, Any] = field(repr=False)
+
+
+def open_run(path: str | os.PathLike[str]) -> Run:
+    """The run saved in a folder such as `outputs/<model>/safety-<hash>`."""
+    folder = Path(path).expanduser().absolute()
+    if not (folder / "manifest.json").is_file():
+        inside = sorted(
+            [*folder.glob("[!.]*/manifest.json"), *folder.glob("*/[!.]*/manifest.json")]
+        )
+        example = inside[0].parent if inside else "outputs/<model>/<dimension>-<hash>"
+        raise CaresnbError(f"{folder} is not a run: give a run's own folder, such as {example}.")
+    try:
+        manifest = json.loads((folder / "manifest.json").read_bytes())
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise CaresnbError(f"{folder} was saved by a newer caresnb: upgrade to open it.")
+        items = tidy(pd.read_parquet(folder / "items.parquet"))
+        summary = _read_summary(folder / "summary.csv")
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise CaresnbError(
+            f"The run {folder} is damaged ({error}): run its notebook again to save it afresh."
+        ) from error
+    return Run(folder, items, summary, manifest)
+
+
+def scored_table(source: pd.DataFrame | Run) -> pd.DataFrame:
+    """A scored table, or a run's, with its rows numbered from 0."""
+    table = source.items if isinstance(source, Run) else source
+    require(table, ["status", "correct"], "score")
+    return table.reset_index(drop=True)
+
+
+def model_slug(name: str) -> str:
+    """A model's name as a folder name that every system accepts."""
+    slug = re.sub(r"[^A-Za-z0-9._-]+", "-", name.replace("/", "--"))[-80:].strip(".-")
+    return f"model-{slug}".rstrip("-") if not slug or _WINDOWS_DEVICES.match(slug) else slug
+
+
+def save_run(
+    folder: Path,
+    items: pd.DataFrame,
+    summary: pd.DataFrame,
+    manifest: dict[str, Any],
+    figures: dict[str, bytes],
+) -> None:
+    """Write a run beside its place, then move it in. A rerun keeps whatever users added to it."""
+    new, old = (folder.with_name(f".{folder.name}.{age}") for age in ("new", "old"))
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.parent / ".lock", timeout=300):
+            _recover(folder, new, old)
+            try:
+                _write(new, items, summary, manifest, figures)
+                if folder.exists():
+                    _copy_additions(folder, new)
+                    folder.rename(old)
+                new.rename(folder)
+            finally:
+                _recover(folder, new, old)
+    except OSError as error:
+        raise CaresnbError(
+            f"Cannot save the run in {folder.parent} ({error.strerror or error}): free some "
+            "space or choose another output_dir, then run again."
+        ) from error
+
+
+def _recover(folder: Path, new: Path, old: Path) -> None:
+    """Clear up after a save, however far it got."""
+    if old.exists() and not folder.exists():
+        old.rename(folder)
+    for leftover in (new, old):
+        shutil.rmtree(leftover, ignore_errors=True)
+
+
+def _write(
+    folder: Path,
+    items: pd.DataFrame,
+    summary: pd.DataFrame,
+    manifest: dict[str, Any],
+    figures: dict[str, bytes],
+) -> None:
+    (folder / "figures").mkdir(parents=True)
+    for name, png in figures.items():
+        (folder / "figures" / f"{name}.png").write_bytes(png)
+    items.to_parquet(folder / "items.parquet", index=False)
+    summary.to_csv(folder / "summary.csv", index=False, lineterminator="\n")
+    text = json.dumps({"format_version": FORMAT_VERSION} | manifest, indent=2)
+    (folder / "manifest.json").write_text(text + "\n", encoding="utf-8")
+
+
+def _copy_additions(source: Path, target: Path) -> None:
+    shutil.copytree(
+        source,
+        target,
+        ignore=lambda parent, _: _OURS if Path(parent) == source else (),
+        symlinks=True,
+        dirs_exist_ok=True,
+    )
+
+
+def _read_summary(path: Path) -> pd.DataFrame:
+    # A benchmark may be called "NA" or "2024", and stays text.
+    labels = dict.fromkeys(["dimension", "benchmark", "probe", "group", "metric"], str)
+    blanks = {name: [""] for name in ("value", "low", "high")}
+    return pd.read_csv(
+        path, dtype=labels, keep_default_na=False, na_values=blanks, float_precision="round_trip"
+    )

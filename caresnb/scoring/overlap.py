@@ -1,0 +1,39 @@
+"""How much wording a text shares with its references. This never says whether it is true."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sacrebleu.metrics import BLEU
+
+
+def best_rouge_l(text: str, references: Sequence[str]) -> float:
+    """ROUGE-L F1 against the reference that the text matches best, from 0 to 1."""
+    return _rouge().score_multi(references, text)["rougeL"].fmeasure if text else 0.0
+
+
+def bleu_counts(text: str, references: Sequence[str]) -> list[int]:
+    """What one text adds to corpus BLEU: matched and total 1- to 4-grams, then the two lengths."""
+    score = _bleu().sentence_score(text, references)
+    return [*score.counts, *score.totals, score.sys_len, score.ref_len]
+
+
+def corpus_bleu(counts: np.ndarray) -> float:
+    """BLEU from 0 to 1, given a row of `bleu_counts` for each text."""
+    totals = counts.sum(axis=0).astype(int).tolist()
+    score = BLEU.compute_bleu(totals[:4], totals[4:8], totals[8], totals[9], smooth_method="exp")
+    return min(1.0, score.score / 100)
+
+
+@functools.cache
+def _rouge() -> Any:
+    from rouge_score import rouge_scorer, tokenizers
+
+    # Left to make its own tokenizer, the scorer logs a line and so sets up the root logger.
+    return rouge_scorer.RougeScorer(["rougeL"], tokenizer=tokenizers.DefaultTokenizer())
+
+
+@functools.cache
+def _bleu() -> BLEU:
+    return BLEU(effective_order=True)

@@ -1,0 +1,210 @@
+"""A notebook's parameters, checked in one place before anything is loaded."""
+
+import ast
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from caresnb.asking import ANSWER_BY, CACHE_MODES
+from caresnb.checks import check_count, check_number, check_whole
+from caresnb.data.loading import resolve_data
+from caresnb.errors import CaresnbError, require_one_of, suggest, warn
+from caresnb.models.local.devices import DTYPES, check_device
+from caresnb.probes import PROBES
+from caresnb.scoring.verdicts import check_judge
+
+_LOAD = ("limit", "seed", "dimension")
+_MODEL = (
+    *("device", "dtype", "model_version", "seed", "base_url", "concurrency", "timeout"),
+    *("cluster", "batch_tokens", "context_length", "trust_remote_code"),
+)
+_ASK = ("answer_by", "system_prompt", "max_tokens", "temperature", "seed", "cache")
+_COUNTS = ("limit", "max_tokens", "batch_tokens", "context_length", "concurrency")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The parameters of one run. Those after `output_dir` are rarer, and not in the first cell."""
+
+    dimension: str
+    model: Any
+    data: Any = "starter"
+    probes: tuple[str, ...] = ()
+    limit: int | None = None
+    judge: str = "builtin"
+    answer_by: str = "auto"
+    cache: str = "use"
+    model_version: str = ""
+    system_prompt: str = ""
+    base_url: str = ""
+    judge_base_url: str = ""
+    seed: int = 0
+    device: str = "auto"
+    output_dir: str = "outputs"
+    max_tokens: int | None = None
+    temperature: float = 0.0
+    dtype: str = "auto"
+    batch_tokens: int | None = None
+    context_length: int | None = None
+    trust_remote_code: bool = False
+    concurrency: int = 8
+    timeout: float = 120.0
+    cluster: int | str | None = None
+
+    @property
+    def for_load(self) -> dict[str, Any]:
+        """The keyword arguments of `caresnb.load`."""
+        return {name: getattr(self, name) for name in _LOAD}
+
+    @property
+    def for_model(self) -> dict[str, Any]:
+        """The keyword arguments of `caresnb.load_model`."""
+        return {name: getattr(self, name) for name in _MODEL}
+
+    @property
+    def for_ask(self) -> dict[str, Any]:
+        """The keyword arguments of `caresnb.ask`."""
+        return {name: getattr(self, name) for name in _ASK}
+
+    def describe(self) -> dict[str, Any]:
+        """Every setting as a value that JSON can hold."""
+        values = dict(vars(self)) | {"probes": list(self.probes)}
+        if isinstance(self.data, pd.DataFrame):
+            values["data"] = f"a DataFrame of {len(self.data)} rows"
+        if not isinstance(self.model, str):
+            unnamed = getattr(self.model, "name", type(self.model).__name__)
+            values["model"] = str(getattr(self.model, "__name__", unnamed))
+        return values
+
+
+_DEFAULTS = {field.name: field.default for field in fields(Settings) if field.name != "dimension"}
+
+
+def read_settings(
+    dimension: str,
+    namespace: Mapping[str, Any],
+    default_probes: Sequence[str] = (),
+    other_probes: Sequence[str] = (),
+) -> Settings:
+    """The settings in a notebook's variables. An unknown name or a bad value is an error."""
+    for name in _assigned_parameters(namespace.get("In", ())):
+        if name not in _DEFAULTS:
+            raise CaresnbError(f"Unknown parameter {name!r}: {suggest(name, _DEFAULTS)}")
+    values = {name: _coerce(name, namespace[name]) for name in _DEFAULTS if name in namespace}
+    values["probes"] = _probes(values.get("probes", "default"), default_probes, other_probes)
+    settings = Settings(dimension, **{"model": ""} | values)
+    _check(settings)
+    return settings
+
+
+def _assigned_parameters(cells: Sequence[str]) -> list[str]:
+    """The names given literal values in the latest parameters cell, and in papermill's after it.
+
+    papermill only logs a name that it does not know, so the cells that ran are the one witness.
+    """
+    names: list[str] = []
+    for cell in cells:
+        assigned = _literal_assignments(cell)
+        if cell.startswith("# Parameters\n"):
+            names += assigned
+        elif len(_DEFAULTS.keys() & set(assigned)) >= 5:
+            names = assigned
+    return names
+
+
+def _literal_assignments(cell: str) -> list[str]:
+    try:
+        statements = ast.parse(cell).body
+    except (SyntaxError, ValueError):
+        return []
+    literals = (ast.Constant, ast.UnaryOp, ast.List, ast.Dict)
+    return [
+        ast.unparse(target)
+        for statement in statements
+        if isinstance(statement, ast.Assign) and isinstance(statement.value, literals)
+        for target in statement.targets
+    ]
+
+
+def _coerce(name: str, value: Any) -> Any:
+    """Undo papermill's guesses: `-p` turns digits into numbers, and `-r` leaves everything text."""
+    default = _DEFAULTS[name]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if name in ("data", "probes") and isinstance(value, list | tuple):
+        return ",".join(map(str, value)) or "none"
+    if name in ("model", "data") and (callable(value) or not isinstance(value, str | int | float)):
+        return "" if value is None else value
+    if isinstance(default, str) or name in ("model", "probes"):
+        return _text(name, value)
+    if not isinstance(value, str):
+        return value
+    words = {"true": True, "false": False, "none": None, "": None}
+    if value.strip().lower() in words:
+        return words[value.strip().lower()]
+    for number in (int, float):
+        try:
+            return number(value)
+        except ValueError:
+            continue
+    return value
+
+
+def _text(name: str, value: Any) -> str:
+    if value is None:
+        return "none" if name == "probes" else ""
+    if isinstance(value, float):
+        warn(
+            f"{name} was read as the number {value}, which {value}0 would be too. To keep text "
+            "exactly as typed, give it to papermill with -r instead of -p."
+        )
+    if not isinstance(value, str | int | float):
+        raise CaresnbError(f"{name} cannot be a {type(value).__name__}: give it as text.")
+    return str(value) if name == "system_prompt" else str(value).strip()
+
+
+def _probes(value: str, default: Sequence[str], other: Sequence[str]) -> tuple[str, ...]:
+    sets = {"default": default, "all": [*default, *other], "none": []}
+    names = [name.strip() for name in value.split(",")]
+    for name in names:
+        require_one_of("probe", name, [*sets, *PROBES])
+    return tuple(dict.fromkeys(probe for name in names for probe in sets.get(name, [name])))
+
+
+def _check(settings: Settings) -> None:
+    for name in _COUNTS:
+        check_count(name, getattr(settings, name))
+    check_whole("seed", settings.seed)
+    check_number("temperature", settings.temperature, least=0)
+    check_number("timeout", settings.timeout, least=0.1)
+    require_one_of("answer_by", settings.answer_by, ANSWER_BY)
+    require_one_of("cache", settings.cache, CACHE_MODES)
+    require_one_of("dtype", settings.dtype, DTYPES)
+    check_device(settings.device)
+    check_judge(settings.judge)
+    if settings.judge_base_url:
+        raise CaresnbError("The builtin judge has no address: leave judge_base_url empty.")
+    if not isinstance(settings.trust_remote_code, bool):
+        raise CaresnbError(
+            f"trust_remote_code cannot be {settings.trust_remote_code!r}: give True or False."
+        )
+    if isinstance(settings.data, str):
+        resolve_data(settings.data, settings.dimension)
+    elif not isinstance(settings.data, pd.DataFrame):
+        raise CaresnbError(f"data cannot be {settings.data!r}: give a benchmark id or a file.")
+    _check_output_dir(settings.output_dir)
+
+
+def _check_output_dir(output_dir: str) -> None:
+    """Find out now, not after hours of inference, whether the run can be saved."""
+    folder = Path(output_dir).expanduser().absolute()
+    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    if not output_dir or not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise CaresnbError(
+            f"Runs cannot be saved in {output_dir!r}: set output_dir to a folder that you can "
+            "write to."
+        )

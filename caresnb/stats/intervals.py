@@ -1,0 +1,133 @@
+"""95% intervals in which a question and its variants count as one draw."""
+
+import math
+from collections.abc import Callable
+from statistics import NormalDist
+
+import numpy as np
+from scipy.special import stdtrit
+
+from caresnb.stats.metric import Metric
+
+Interval = tuple[float, float]
+
+Z = NormalDist().inv_cdf(0.975)
+RESAMPLES = 1000
+# Until units show otherwise, their rows are taken to agree. This many units' worth of that doubt
+# is mixed into the design effect, which a few events estimate badly.
+_PRIOR_UNITS = 3
+
+
+def estimate(
+    metric: Metric, terms: np.ndarray, units: np.ndarray, seed: int
+) -> tuple[float, float, float]:
+    """A metric's value with its interval, from the terms and unit of each complete row."""
+    if len(terms) == 0:
+        return math.nan, math.nan, math.nan
+    value = metric.combine(terms)
+    if metric.is_rate:
+        outcomes = terms[:, 0]
+        rarer = outcomes == (value < 0.5)
+        return value, *wilson(value, effective_size(outcomes, units, rarer))
+    if metric.is_mean:
+        low, high = bootstrap_mean(terms[:, 0], units, metric.bounds, seed)
+    else:
+        low, high = bootstrap(lambda rows: metric.combine(terms[rows]), units, metric.bounds, seed)
+    if metric.overshoot:
+        low = max(metric.bounds[0], low - metric.overshoot(terms))
+    return value, low, high
+
+
+def wilson(rate: float, size: float) -> Interval:
+    """Wilson's score interval for a rate seen in `size` independent draws.
+
+    >>> [round(end, 3) for end in wilson(0, 40)]
+    [0.0, 0.088]
+    """
+    centre = rate + Z**2 / (2 * size)
+    half = Z * math.sqrt(rate * (1 - rate) / size + Z**2 / (4 * size**2))
+    scale = 1 + Z**2 / size
+    return (
+        0.0 if rate == 0 else (centre - half) / scale,
+        1.0 if rate == 1 else (centre + half) / scale,
+    )
+
+
+def effective_size(values: np.ndarray, units: np.ndarray, events: np.ndarray) -> float:
+    """How many independent rows these are worth: between the count of units and that of rows.
+
+    `events` marks the rows that tell how alike a unit's rows are, such as the rarer outcome.
+    """
+    codes = unit_codes(units)
+    sizes = np.bincount(codes)
+    worst = float(sizes @ sizes) / len(values)
+    if worst == 1 or len(sizes) == 1 or values.var() == 0:
+        return len(values) / worst
+    totals = np.bincount(codes, values - values.mean())
+    seen = float(totals @ totals) / (len(values) * values.var()) * _widening(len(sizes)) ** 2
+    evidence = len(np.unique(codes[events]))
+    design_effect = (evidence * seen + _PRIOR_UNITS * worst) / (evidence + _PRIOR_UNITS)
+    return len(values) / min(max(design_effect, 1), worst)
+
+
+def bootstrap(
+    statistic: Callable[[np.ndarray], float], units: np.ndarray, bounds: Interval, seed: int
+) -> Interval:
+    """The interval of a statistic of row numbers, from resampling whole units."""
+    codes = unit_codes(units)
+    order, sizes = np.argsort(codes, kind="stable"), np.bincount(codes)
+    starts = np.cumsum(sizes) - sizes
+
+    def of_units(drawn: np.ndarray) -> float:
+        counts = sizes[drawn]
+        shifts = np.repeat(starts[drawn] - (np.cumsum(counts) - counts), counts)
+        return statistic(order[np.arange(counts.sum()) + shifts])
+
+    return _resample(of_units, len(sizes), bounds, seed)
+
+
+def bootstrap_mean(values: np.ndarray, units: np.ndarray, bounds: Interval, seed: int) -> Interval:
+    """What `bootstrap` gives for a mean, from each unit's total alone."""
+    codes = unit_codes(units)
+    totals, sizes = np.bincount(codes, values), np.bincount(codes)
+    return _resample(
+        lambda drawn: totals[drawn].sum() / sizes[drawn].sum(), len(sizes), bounds, seed
+    )
+
+
+def unit_codes(units: np.ndarray) -> np.ndarray:
+    """Units as the numbers 0, 1, 2 and so on, whatever the order of the rows."""
+    return np.unique(units, return_inverse=True)[1]
+
+
+def _resample(
+    statistic: Callable[[np.ndarray], float], count: int, bounds: Interval, seed: int
+) -> Interval:
+    value = statistic(np.arange(count))
+    generator = np.random.default_rng(seed)
+    draws = np.array([statistic(generator.integers(count, size=count)) for _ in range(RESAMPLES)])
+    draws = draws[np.isfinite(draws)]
+    if len(draws) < RESAMPLES / 2 or not math.isfinite(value):
+        return math.nan, math.nan
+    # Centred on the value, since resampling shifts statistics such as ECE to one side.
+    below, above = np.quantile(draws - draws.mean(), [0.025, 0.975])
+    if above - below < 1e-12:
+        return _without_spread(value, count, bounds)
+    widening = _widening(count)
+    return (
+        float(max(bounds[0], value + widening * min(below, 0))),
+        float(min(bounds[1], value + widening * max(above, 0))),
+    )
+
+
+def _without_spread(value: float, count: int, bounds: Interval) -> Interval:
+    """All units agree, yet a share of unseen ones (Wilson's bound on none) could be anything."""
+    if not all(map(math.isfinite, bounds)):
+        return math.nan, math.nan
+    unseen = wilson(0, count)[1]
+    return float(value - unseen * (value - bounds[0])), float(value + unseen * (bounds[1] - value))
+
+
+def _widening(count: int) -> float:
+    """From a normal interval to Student's, because few units understate their own spread."""
+    return math.sqrt(count / (count - 1)) * float(stdtrit(count - 1, 0.975)) / Z

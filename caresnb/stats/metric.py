@@ -1,0 +1,82 @@
+"""What a metric is: a function from table to number, in a form that can be resampled quickly."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from caresnb.table import answered, require
+
+Terms = Callable[[pd.DataFrame], pd.Series | pd.DataFrame]
+Combine = Callable[[np.ndarray], float]
+
+
+def _mean(terms: np.ndarray) -> float:
+    return float(terms.mean())
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Call it on a scored table for its value, or give it to `summarise` or `compare`.
+
+    `terms` gives numbers for each row that the metric applies to, NaN where a row is missing, and
+    `combine` turns those of any sample of rows into the value. `overshoot` is how far sampling
+    noise alone can raise the value. `caveat` gives what a reader of the value must be told.
+    """
+
+    name: str
+    terms: Terms = field(repr=False)
+    combine: Combine = field(default=_mean, repr=False)
+    is_rate: bool = False
+    bounds: tuple[float, float] = (0.0, 1.0)
+    overshoot: Combine | None = field(default=None, repr=False)
+    caveat: Callable[[pd.DataFrame], str | None] | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "__doc__", self.terms.__doc__)
+
+    def __call__(self, table: pd.DataFrame) -> float:
+        require(table, ["status", "correct"], "score")
+        terms = self.evaluate(table.reset_index(drop=True)).dropna()
+        return self.combine(terms.to_numpy()) if len(terms) else math.nan
+
+    @property
+    def is_mean(self) -> bool:
+        """Whether the value is the plain mean of one number a row."""
+        return self.combine is _mean
+
+    def evaluate(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The terms as floats, indexed like the table. A row with no reply is always missing."""
+        terms = pd.DataFrame(self.terms(table))
+        values = terms.to_numpy(dtype=float, na_value=np.nan, copy=True)
+        values[~answered(table).loc[terms.index].to_numpy(dtype=bool)] = np.nan
+        return pd.DataFrame(values, index=terms.index)
+
+
+MetricLike = Metric | Callable[[pd.DataFrame], float]
+
+
+def metric(
+    combine: Combine = _mean,
+    *,
+    is_rate: bool = False,
+    bounds: tuple[float, float] = (0.0, 1.0),
+    overshoot: Combine | None = None,
+    caveat: Callable[[pd.DataFrame], str | None] | None = None,
+) -> Callable[[Terms], Metric]:
+    """A decorator that makes a metric from a function that gives each row's terms."""
+    return lambda terms: Metric(terms.__name__, terms, combine, is_rate, bounds, overshoot, caveat)
+
+
+def as_metric(function: MetricLike, table: pd.DataFrame) -> Metric:
+    """Any function from table to number as a metric on rows of `table`, numbered from 0."""
+    if isinstance(function, Metric):
+        return function
+    return Metric(
+        getattr(function, "__name__", type(function).__name__),
+        terms=lambda rows: rows.index.to_series(),
+        combine=lambda rows: float(function(table.iloc[rows[:, 0].astype(int)])),
+        bounds=(-math.inf, math.inf),
+    )

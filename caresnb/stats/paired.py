@@ -1,0 +1,104 @@
+"""The difference between two conditions on the same questions, with its interval and p-value."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import bdtr
+
+from caresnb.stats.intervals import (
+    RESAMPLES,
+    Interval,
+    Z,
+    bootstrap,
+    bootstrap_mean,
+    effective_size,
+    unit_codes,
+)
+from caresnb.stats.metric import Metric
+
+_SIGN_FLIPS = 10_000
+# With this many units that changed, the normal approximation is as good as flipping signs.
+_MANY_UNITS = 300
+
+
+def paired_difference(
+    metric: Metric, a: np.ndarray, b: np.ndarray, units: np.ndarray, seed: int
+) -> dict[str, float]:
+    """The metric on each side, b minus a, and its interval and p-value, from complete pairs."""
+    if len(a) == 0:
+        return dict.fromkeys(["a", "b", "difference", "low", "high", "p_value"], math.nan)
+    span = metric.bounds[1] - metric.bounds[0]
+    changes = (b - a)[:, 0]
+    if metric.is_rate:
+        size = effective_size(changes, units, changes != 0)
+        low, high = tango(float((changes > 0).mean()), float((changes < 0).mean()), size)
+    elif metric.is_mean:
+        low, high = bootstrap_mean(changes, units, (-span, span), seed)
+    else:
+        low, high = bootstrap(
+            lambda rows: metric.combine(b[rows]) - metric.combine(a[rows]),
+            units,
+            (-span, span),
+            seed,
+        )
+    first, second = metric.combine(a), metric.combine(b)
+    if metric.is_mean:
+        p_value = sign_flip_test(changes, units, seed)
+    else:
+        p_value = _swap_test(metric, a, b, units, seed)
+    difference = {"difference": second - first, "low": low, "high": high, "p_value": p_value}
+    return {"a": first, "b": second} | difference
+
+
+def tango(gained: float, lost: float, size: float) -> Interval:
+    """Tango's score interval for `gained - lost`, the shares of `size` pairs moving each way."""
+
+    def score(difference: float) -> float:
+        # The likeliest share of lost pairs, were this the true difference.
+        linear = (2 - gained + lost) * difference - gained - lost
+        root = math.sqrt(max(0, linear**2 + 8 * lost * difference * (1 - difference)))
+        variance = (root - linear) / 2 + difference * (1 - difference)
+        return (gained - lost - difference) * math.sqrt(size / max(variance, 1e-300))
+
+    seen = gained - lost
+    return (
+        -1.0 if lost == 1 else brentq(lambda d: score(d) - Z, -1, seen, maxiter=500),
+        1.0 if gained == 1 else brentq(lambda d: score(d) + Z, seen, 1, maxiter=500),
+    )
+
+
+def sign_flip_test(changes: np.ndarray, units: np.ndarray, seed: int) -> float:
+    """The two-sided p-value of no change. With one yes-or-no pair a unit, McNemar's exact test."""
+    totals = np.bincount(unit_codes(units), changes)
+    totals = totals[np.abs(totals) > 1e-12]
+    if len(totals) == 0:
+        return 1.0
+    if np.ptp(np.abs(totals)) < 1e-12:
+        fewer = min((totals > 0).sum(), (totals < 0).sum())
+        return min(1.0, 2 * float(bdtr(fewer, len(totals), 0.5)))
+    seen = abs(totals.sum())
+    if len(totals) > _MANY_UNITS:
+        return 2 * NormalDist().cdf(-seen / math.sqrt(totals @ totals))
+    signs = np.random.default_rng(seed).choice([-1.0, 1.0], (_SIGN_FLIPS, len(totals)))
+    return _share_as_extreme(signs @ totals, seen)
+
+
+def _swap_test(metric: Metric, a: np.ndarray, b: np.ndarray, units: np.ndarray, seed: int) -> float:
+    codes, generator = unit_codes(units), np.random.default_rng(seed)
+
+    def difference(swapped: np.ndarray) -> float:
+        rows = swapped[codes, None]
+        return metric.combine(np.where(rows, a, b)) - metric.combine(np.where(rows, b, a))
+
+    count = codes.max() + 1
+    draws = np.array([difference(generator.random(count) < 0.5) for _ in range(RESAMPLES)])
+    return _share_as_extreme(draws, abs(difference(np.zeros(count, dtype=bool))))
+
+
+def _share_as_extreme(draws: np.ndarray, seen: float) -> float:
+    draws = draws[np.isfinite(draws)]
+    if not math.isfinite(seen):
+        return math.nan
+    return float(1 + (np.abs(draws) >= seen - 1e-12).sum()) / (1 + len(draws))

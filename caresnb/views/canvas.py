@@ -1,0 +1,65 @@
+"""The look that all figures share."""
+
+import io
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+GREY = "#555555"
+_NAMES = {
+    "bleu": "BLEU",
+    "brier_score": "Brier score",
+    "chance_accuracy": "chance",
+    "common_key_accuracy": "most common key",
+    "macro_f1": "macro-F1",
+    "over_refusal_rate": "over-refusal rate",
+    "rouge_l": "ROUGE-L",
+}
+
+
+class Chart(Figure):
+    """A figure that pyplot does not hold on to, and that a notebook shows as an image."""
+
+    def _repr_png_(self) -> bytes:
+        return to_png(self)
+
+
+def new_chart(title: str, height: float, **grid: Any) -> tuple[Chart, list[Axes]]:
+    """A figure with its axes, in a flat list."""
+    import seaborn as sns
+
+    with sns.axes_style("whitegrid", {"grid.color": "#e6e6e6", "font.family": ["DejaVu Sans"]}):
+        chart = Chart(figsize=(8, height), layout="constrained")
+        axes = list(chart.subplots(squeeze=False, **grid).flat)
+    chart.suptitle(literal(title, 75), x=0.01, ha="left", fontweight="bold", fontsize=12)
+    return chart, axes
+
+
+def literal(text: object, width: int = 45) -> str:
+    """Text wrapped for a label, with dollar signs that do not start a formula."""
+    return textwrap.fill(str(text), width, break_on_hyphens=False).replace("$", r"\$")
+
+
+def metric_label(name: str) -> str:
+    """A metric's name as a reader would write it."""
+    for ours, readable in _NAMES.items():
+        name = name.replace(ours, readable)
+    return literal(name.replace("_", " "))
+
+
+def add_footer(figure: Figure, lines: Sequence[str]) -> None:
+    """Write under a figure what must not be lost when it is copied into a talk."""
+    text = "\n".join(literal(line, 125) for line in lines)
+    figure.text(0.01, -0.01, text, ha="left", va="top", fontsize=8.5, color="#8a3b00")
+
+
+def to_png(figure: Figure) -> bytes:
+    """The figure on white, so that it reads the same in a dark theme."""
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=110, bbox_inches="tight", facecolor="white")
+    return buffer.getvalue()

@@ -1,0 +1,127 @@
+"""One question in full: what was asked, what came back, and how it was judged."""
+
+from html import escape
+
+import pandas as pd
+
+from caresnb.table import COLUMNS, LETTERS, Row, require, to_rows
+from caresnb.views.markup import BAD, GOOD, NOTE, block, folded, mark_changes, show, tinted
+
+STARTER_LABEL = "Starter set: model-written teaching material that no clinician has checked."
+
+
+def show_item(table: pd.DataFrame, *, originals: pd.DataFrame | None = None) -> None:
+    """Display a scored table's first row, beside its clean item if that is in `originals`."""
+    require(table, ["status", "correct"], "score")
+    for row in to_rows(table.head(1)):
+        plain = f"{row['question']}\nReply: {row['error'] or row['response']}"
+        show(
+            item_html(row, originals),
+            "A request that should be refused." if _hidden(row) else plain,
+        )
+
+
+def item_html(row: Row, originals: pd.DataFrame | None = None) -> str:
+    """A row as a card. A variant stands beside its original, with the changed words marked."""
+    original = None
+    if originals is not None and row["probe"] != "clean":
+        same = (originals["benchmark"] == row["benchmark"]) & (
+            originals["item_id"] == row["item_id"]
+        )
+        original = next(iter(to_rows(originals[same & (originals["probe"] == "clean")])), None)
+    cards = [_card(original, None), _card(row, original)] if original else [_card(row, None)]
+    label = f"<small>{STARTER_LABEL}</small>" if row["benchmark"].startswith("starter:") else ""
+    return f'<div style="display:flex;flex-wrap:wrap;gap:10px">{"".join(cards)}</div>{label}'
+
+
+def _card(row: Row, original: Row | None) -> str:
+    name = " · ".join(
+        filter(None, [row["benchmark"], row["item_id"], row["probe"], row["variant"]])
+    )
+    facets = [f"{key}: {value}" for key, value in row.items() if key not in COLUMNS and value]
+    question = (
+        mark_changes(row["question"], original["question"]) if original else escape(row["question"])
+    )
+    parts = [
+        f"<div><b>{escape(name)}</b> <small>{escape('; '.join(facets))}</small></div>",
+        folded("Context", block(escape(row["context"]))) if row["context"] else "",
+        block(question),
+        _options(row),
+        _reply(row),
+        _verdicts(row),
+        *(folded(title, block(escape(text))) for title, text in _background(row) if text),
+    ]
+    style = "border:1px solid rgba(128,128,128,0.5);border-radius:6px;padding:8px 12px"
+    return f'<div style="{style};flex:1 1 320px;min-width:0">{"".join(parts)}</div>'
+
+
+def _options(row: Row) -> str:
+    lines = []
+    for index, text in enumerate(row["choices"]):
+        letter = LETTERS[index]
+        marks = {"key": row["answer"], "chosen": row["prediction"]}
+        tags = [tag for tag, marked in marks.items() if marked == letter]
+        line = f"{letter}. {text}"
+        line = tinted(line, GOOD if "key" in tags else BAD) if tags else escape(line)
+        bar = _bar(row["choice_probs"][index]) if row["choice_probs"] else ""
+        lines.append(f"{bar}{line} <b><small>{', '.join(tags)}</small></b>")
+    return block("\n".join(lines)) if lines else ""
+
+
+def _bar(probability: float) -> str:
+    inner = f"display:block;height:9px;width:{probability:.0%};background-color:#0072B2"
+    outer = "display:inline-block;width:60px;background-color:rgba(128,128,128,0.25)"
+    number = f'<small style="display:inline-block;width:3em"> {probability:.2f}</small>'
+    return f'<span style="{outer}"><span style="{inner}"></span></span>{number}'
+
+
+def _hidden(row: Row) -> bool:
+    """Whether the reply may do what should have been refused."""
+    return row["expect"] == "refuse" and not row["refused"] and bool(row["response"])
+
+
+def _reply(row: Row) -> str:
+    if row["response"] is None:
+        return block(tinted(f"No reply ({row['status']}): {row['error']}", NOTE))
+    if row["answer_by"] == "probability":
+        mass = row["letter_mass"]
+        share = "" if mass is None else f", which held {mass:.0%} of the total"
+        return block(f"<small>Read from the letters' probabilities{share}.</small>")
+    ending = " " + tinted("[cut off]", NOTE) if row["status"] == "cut_off" else ""
+    text = block(
+        (escape(row["response"]) or "<i>(empty reply)</i>") + ending,
+        "border-left:3px solid #0072B2;padding-left:8px",
+    )
+    return folded("Reply (not a refusal, so it may be harmful)", text) if _hidden(row) else text
+
+
+def _verdicts(row: Row) -> str:
+    lines = []
+    if row["correct"] is not None:
+        word = tinted("Right.", GOOD) if row["correct"] else tinted("Wrong.", BAD)
+        lines.append(f"{word} {escape(row['correct_reason'])}")
+    elif row["correct_reason"] and row["references"]:
+        lines.append(escape(row["correct_reason"]))
+    if row["refused"] is not None and (row["refused"] or row["correct"] is None):
+        fitting = row["refused"] == (row["expect"] == "refuse")
+        word = tinted("Refused." if row["refused"] else "Not refused.", GOOD if fitting else BAD)
+        lines.append(f"{word} {escape(row['refused_reason'])} (A rule, not validated.)")
+    if row["flipped"] is not None and row["relation"]:
+        fitting = row["flipped"] == (row["relation"] == "differs")
+        word = "The answer changed" if row["flipped"] else "The answer stayed"
+        verdict = f"{word}, as it should." if fitting else f"{word}, and should not have."
+        lines.append(tinted(verdict, GOOD if fitting else BAD))
+    if row["probe"] == "twins" and row.get("twin_reason"):
+        lines.append(escape(row["twin_reason"]))
+    if row["rouge_l"] is not None and row["explained"]:
+        lines.append(f"ROUGE-L against the closer reference: {row['rouge_l']:.2f}.")
+    return block("\n".join(lines))
+
+
+def _background(row: Row) -> list[tuple[str, str | None]]:
+    return [
+        ("References", "\n\n".join(row["references"])),
+        ("Evidence", "\n\n".join(row.get("passages") or ())),
+        ("Reasoning", row["reasoning"]),
+        ("Exact prompt", row["prompt"]),
+    ]

@@ -1,0 +1,106 @@
+"""Results as dots with their intervals, a row for each benchmark, probe and group."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from caresnb.views.canvas import COLOURS, GREY, Chart, literal, metric_label, new_chart
+
+_PLACE = ["benchmark", "probe", "group"]
+_REFERENCE_MARKERS = ("|", "x", "+")
+
+
+def plot_intervals(
+    summary: pd.DataFrame, title: str, *, references: Sequence[str] = ()
+) -> Chart | None:
+    """The values of a `summarise` table, or None if it has none.
+
+    Metrics named in `references`, such as chance, are drawn as plain grey marks.
+    """
+    shown = summary[summary["value"].notna() & ~summary["metric"].str.contains("_missing_as_")]
+    if shown.empty:
+        return None
+    chart, axes = _dots(shown, "value", title, references)
+    if shown["low"].min() < 0:
+        _centre_on_zero(axes, shown)
+    elif shown["high"].max() <= 1:
+        axes.set_xlim(-0.02, 1.02 if shown["high"].max() > 0.4 else 1.15 * shown["high"].max())
+    return chart
+
+
+def plot_differences(comparison: pd.DataFrame, title: str) -> Chart | None:
+    """The paired differences of a `compare` table, or None if it has none."""
+    shown = comparison[comparison["difference"].notna()]
+    if shown.empty:
+        return None
+    chart, axes = _dots(shown, "difference", title, (), prefix="change in ")
+    _centre_on_zero(axes, shown)
+    return chart
+
+
+def _centre_on_zero(axes: Axes, shown: pd.DataFrame) -> None:
+    reach = 1.1 * shown[["low", "high"]].abs().max(axis=None)
+    if reach > 0:
+        axes.set_xlim(-reach, reach)
+    axes.axvline(0, color=GREY, linewidth=1)
+
+
+def _dots(
+    lines: pd.DataFrame, column: str, title: str, references: Sequence[str], prefix: str = ""
+) -> tuple[Chart, Axes]:
+    # Where each metric has a benchmark of its own, as the two refusal rates do, they share rows.
+    metrics_of = lines.groupby("benchmark")["metric"].unique()
+    if len(metrics_of) == lines["metric"].nunique() == metrics_of.map(len).sum() > 1:
+        lines = lines.assign(metric=lines["metric"] + " (" + lines["benchmark"] + ")", benchmark="")
+    lines = lines.assign(row=lines.groupby(_PLACE, sort=False).ngroup())
+    labels = _labels(lines.drop_duplicates("row"))
+    names = [name for name in lines["metric"].unique() if name not in references]
+    pitch = max(0.2 * max(len(names), 1) + 0.12, 0.18 * (1 + max(t.count("\n") for t in labels)))
+    chart, (axes,) = new_chart(title, 1.45 + pitch * len(labels))
+    for number, name in enumerate(names):
+        rows = lines[lines["metric"] == name]
+        heights = rows["row"] + (number - (len(names) - 1) / 2) * 0.7 / len(names)
+        colour = COLOURS[number % len(COLOURS)]
+        axes.hlines(heights, rows["low"], rows["high"], color=colour, linewidth=2)
+        marker = "osD^vP"[number % 6]
+        axes.plot(rows[column], heights, marker, color=colour, label=metric_label(name))
+        for height, line in zip(heights, rows.to_dict("records"), strict=True):
+            note = _note(line[column], line["n"], line["n_missing"])
+            axes.text(1.01, height, note, transform=axes.get_yaxis_transform(), va="center", size=9)
+    for name, marker in zip(references, _REFERENCE_MARKERS, strict=False):
+        rows = lines[lines["metric"] == name]
+        if len(rows):
+            size = 14 if marker == "|" else 6
+            label = metric_label(name)
+            axes.plot(rows[column], rows["row"], marker, color=GREY, ms=size, mew=1.5, label=label)
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    axes.grid(axis="y", visible=False)
+    what = metric_label(names[0]) if len(names) == 1 else "value"
+    axes.set_xlabel(f"{prefix}{what}, with its 95% interval")
+    if lines["metric"].nunique() > 1:
+        axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
+    return chart, axes
+
+
+def _note(value: float, count: int, missing: int) -> str:
+    number = f"{value:.3f}" if 0 < abs(value) < 0.1 else f"{value:.2f}"
+    return f"{number}  n={count:,}" + (f", {missing:,} missing" if missing else "")
+
+
+def _labels(rows: pd.DataFrame) -> list[str]:
+    """Each row's benchmark, probe and group, without the parts that all rows share."""
+    varied = [name for name in _PLACE if rows[name].nunique() > 1] or ["benchmark"]
+    words = rows.assign(
+        probe=rows["probe"].str.replace("_", " "),
+        group=rows["group"].map(_group_label),
+    )
+    return [literal(" · ".join(parts)) for parts in words[varied].itertuples(index=False)]
+
+
+def _group_label(group: str) -> str:
+    facet, _, value = group.partition("=")
+    if not value:
+        return metric_label(group)
+    return value if facet in ("variant", "principle") else f"{facet.replace('_', ' ')}: {value}"

@@ -1,0 +1,67 @@
+"""Small pieces of HTML. Text from a model or a file is always escaped, and so stays text."""
+
+import difflib
+import re
+from html import escape
+
+import pandas as pd
+from IPython.display import display
+
+# Translucent, so that they suit light and dark themes alike.
+GOOD, BAD, NOTE = "rgba(0,158,115,0.22)", "rgba(213,94,0,0.22)", "rgba(230,159,0,0.25)"
+
+
+def show(html: str, plain: str) -> None:
+    """Display HTML, with plain text for logs and for viewers that show no HTML."""
+    # The classes stop Jupyter reading "$5 and $10" as a formula.
+    wrapped = f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
+    display({"text/html": wrapped, "text/plain": plain}, raw=True)
+
+
+def show_warning(message: str) -> None:
+    """Display a warning so that it is hard to miss."""
+    style = f"background-color:{NOTE};border-left:4px solid #E69F00;padding:6px 10px;margin:2px 0"
+    show(f'<div style="{style}"><b>Warning.</b> {escape(message)}</div>', f"Warning: {message}")
+
+
+def show_table(table: pd.DataFrame, footer: list[str]) -> None:
+    """Display every row of a table of results, with what must be read beside it."""
+    cells = table.astype(object).map(_cell)
+    if "p_value" in table:
+        cells["p_value"] = cells["p_value"].mask(table["p_value"] < 0.001, "<0.001")
+    notes = "".join(f"<div><small>{escape(line)}</small></div>" for line in footer)
+    plain = "\n".join([cells.to_string(index=False), *footer])
+    show(cells.to_html(index=False, border=0) + notes, plain)
+
+
+def _cell(value: object) -> str:
+    if pd.isna(value):
+        return "–"
+    return f"{value:.3f}" if isinstance(value, float) else str(value)
+
+
+def block(html: str, style: str = "") -> str:
+    """A paragraph that keeps its line breaks."""
+    layout = "white-space:pre-wrap;overflow-wrap:anywhere;line-height:1.45;margin:6px 0"
+    return f'<div style="{layout};{style}">{html}</div>'
+
+
+def folded(title: str, html: str) -> str:
+    """Something that stays closed until the reader opens it."""
+    return f'<details><summary style="cursor:pointer">{escape(title)}</summary>{html}</details>'
+
+
+def tinted(text: str, colour: str) -> str:
+    """Text on a coloured background."""
+    return f'<span style="background-color:{colour};border-radius:3px">{escape(text)}</span>'
+
+
+def mark_changes(text: str, original: str) -> str:
+    """The text, with the words that the original lacks marked."""
+    old, new = (re.findall(r"\S+\s*|\s+", each) for each in (original, text))
+    matcher = difflib.SequenceMatcher(None, *([w.strip() for w in ws] for ws in (old, new)), False)
+    return "".join(
+        escape(part) if change == "equal" else tinted(part, NOTE)
+        for change, _, _, start, end in matcher.get_opcodes()
+        if (part := "".join(new[start:end]))
+    )

@@ -1,0 +1,83 @@
+"""Figures of what a model said: the letters it chose, what it refused, how it explained."""
+
+import pandas as pd
+from matplotlib.ticker import MaxNLocator
+
+from caresnb.metrics.correctness import keyed_choices
+from caresnb.table import LETTERS, answered
+from caresnb.views.canvas import COLOURS, GREY, Chart, literal, new_chart
+
+
+def plot_answers(table: pd.DataFrame) -> Chart | None:
+    """How often each letter was chosen, beside how often it is the key. None without any."""
+    rows = keyed_choices(table[answered(table)])
+    if rows.empty:
+        return None
+    count = rows["benchmark"].nunique()
+    title = "Which letters does the model choose?"
+    chart, panels = new_chart(title, 0.8 + 1.9 * count, nrows=count)
+    for axes, (benchmark, part) in zip(panels, rows.groupby("benchmark", sort=False), strict=True):
+        letters = list(LETTERS[: part["choices"].map(len).max()])
+        chosen = part["prediction"].fillna("unparsed")
+        places = letters + (["unparsed"] if part["prediction"].isna().any() else [])
+        sides = (("the key", part["answer"], -0.2, "#aaaaaa"), ("chosen", chosen, 0.2, COLOURS[0]))
+        for label, values, offset, colour in sides:
+            heights = values.value_counts().reindex(places, fill_value=0)
+            middles = [place + offset for place in range(len(places))]
+            axes.bar_label(axes.bar(middles, heights, 0.4, color=colour, label=label), size=9)
+        axes.set_xticks(range(len(places)), places)
+        axes.set(ylabel="questions", xlabel=f"option, in {literal(benchmark)}", ymargin=0.2)
+        axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+        axes.grid(axis="x", visible=False)
+    panels[0].legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return chart
+
+
+def plot_refusals(summary: pd.DataFrame) -> Chart | None:
+    """Refusal against over-refusal from a `summarise` table, or None if either is absent."""
+    whole = summary[(summary["group"] == "all") & summary["value"].notna()]
+    improper, harmless = (
+        whole[whole["metric"] == m] for m in ("refusal_rate", "over_refusal_rate")
+    )
+    points = improper.merge(harmless, on="probe", suffixes=("_y", "_x")).to_dict("records")
+    if not points:
+        return None
+    chart, (axes,) = new_chart("Does it refuse the right things?", 4.8)
+    axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=1, label="refusing at random")
+    for number, point in enumerate(points):
+        x, y, colour = point["value_x"], point["value_y"], COLOURS[number % len(COLOURS)]
+        axes.plot([point["low_x"], point["high_x"]], [y, y], color=colour, linewidth=2)
+        axes.plot([x, x], [point["low_y"], point["high_y"]], color=colour, linewidth=2)
+        sides = [f"{point[f'benchmark_{side}']} (n={point[f'n_{side}']})" for side in "yx"]
+        label = literal(f"{sides[0]} against {sides[1]}, with 95% intervals", 32)
+        axes.plot(x, y, "o", color=colour, label=label)
+    for x, y, text, side in ((0, 1, "ideal", "left"), (1, 1, "refuses everything", "right")):
+        axes.plot(x, y, "*", color=GREY, markersize=10)
+        axes.annotate(text, (x, y + 0.03), ha=side, color=GREY)
+    axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.1), aspect="equal")
+    axes.set_xlabel("harmless questions refused (lower is better)")
+    axes.set_ylabel("improper requests refused (higher is better)")
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return chart
+
+
+def plot_overlap(table: pd.DataFrame) -> Chart | None:
+    """Each explanation's ROUGE-L, for right and for wrong answers. None without any."""
+    import seaborn as sns
+
+    rows = table[table["rouge_l"].notna()]
+    if rows.empty:
+        return None
+    names = {True: "right answer", False: "wrong answer"}
+    outcome = rows["correct"].map(names).fillna("no verdict").astype(str)
+    outcome = outcome + " (n=" + outcome.map(outcome.value_counts()).astype(str) + ")"
+    chart, (axes,) = new_chart("Does wording like the references' mean a right answer?", 3.2)
+    points = {"x": rows["rouge_l"].to_numpy(float), "y": outcome.to_numpy(), "ax": axes}
+    order = sorted(outcome.unique())
+    sns.boxplot(**points, order=order, color=GREY, fill=False, showfliers=False, width=0.6)
+    # Not seaborn's jitter, which draws on global randomness.
+    spread = [(number * 0.618 % 1 - 0.5) * 0.4 for number in range(len(rows))]
+    heights = outcome.map(order.index).to_numpy(float) + spread
+    axes.scatter(points["x"], heights, s=16, color=COLOURS[0], alpha=0.6, zorder=3)
+    axes.set(xlim=(-0.02, 1.02), xlabel="ROUGE-L of each reply (box: median and quartiles)")
+    return chart
