@@ -311,6 +311,8 @@ def test_no_damage_gives_a_wrong_reply_or_an_error(count, file):
         # Half of the damage falls on the headers of pages, where a byte matters most.
         page = chance.randrange(0, len(data), 4096)
         data[page + chance.randrange(chance.choice([110, 4096]))] = chance.randrange(256)
+        # Damage to this byte cannot be told from a newer format, which is refused.
+        data[63] = whole[63]
         file.write_bytes(data)
         with warnings.catch_warnings(action="ignore", category=CaresnbWarning):
             assert collect(Echo()) == expected

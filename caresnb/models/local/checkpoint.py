@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from caresnb.errors import CaresnbError
 from caresnb.folders import cache_folder
@@ -39,7 +40,7 @@ class Checkpoint:
     base: "Checkpoint | None" = None
 
     @property
-    def arguments(self) -> dict[str, str]:
+    def arguments(self) -> dict[str, Any]:
         """The keyword arguments that make `from_pretrained` read these very files."""
         return {"revision": self.revision} if self.on_hub else {}
 

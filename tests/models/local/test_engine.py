@@ -109,8 +109,11 @@ def test_a_temperature_near_zero_is_greedy(tiny):
 
 
 @pytest.mark.parametrize("architecture", ["llama", "bloom", "t5"])
-def test_a_models_own_decoding_defaults_are_ignored_but_its_stops_are_kept(architecture, tmp_path):
-    stops = [EOS, *range(10, 280, 3)]
+def test_a_models_own_decoding_defaults_are_ignored_but_its_stops_are_kept(
+    architecture, tiny, tmp_path
+):
+    prompt = ask_afresh(questions("open", 1), tiny(architecture))["prompt"][0]
+    stops = [EOS, Reference(tiny(architecture)).greedy(prompt, 4)[-1]]
     awkward = {"do_sample": True, "temperature": 5.0, "top_k": 2, "num_beams": 3, "max_length": 3}
     awkward |= {"repetition_penalty": 9.0, "no_repeat_ngram_size": 1, "min_new_tokens": 6}
     awkward |= {"suppress_tokens": list(range(3, 100)), "forced_eos_token_id": EOS}
