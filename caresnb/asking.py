@@ -1,11 +1,9 @@
 """Put a table's questions to a model. This is the only way to one."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
-from tqdm import tqdm
 
 from caresnb.checks import check_count, check_number
 from caresnb.errors import CaresnbError, require_one_of, warn
@@ -13,6 +11,7 @@ from caresnb.models.base import Batch, Model, Reply, Request
 from caresnb.models.cache import read_replies, write_replies
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.recorded import Recorded, recorded_reply
+from caresnb.progress import progress_bar
 from caresnb.prompts import Instruction, write_turns
 from caresnb.reasoning import split_reasoning
 from caresnb.table import ASKED, LETTERS, LOADED, SCORED, Row, require, to_rows, with_columns
@@ -56,6 +55,7 @@ def ask(
     for kind in instruction if isinstance(instruction, Mapping) else ():
         require_one_of("kind of question", kind, ("choice", "open"))
     model = load_model(model, seed=seed)
+    model.use_cache(cache)
     rows = to_rows(table)
     if isinstance(model, Recorded):
         added = _recorded(table, rows)
@@ -70,6 +70,7 @@ def ask(
         ]
         replies = collect_replies(model, requests, cache=cache, progress=progress)
         added = [_columns(replies[request], request) for request in requests]
+        _report_fallbacks(requests, added)
     _report_failures(added, model)
     unscored = table.drop(columns=[name for name in SCORED if name in table])
     return with_columns(unscored, ASKED, [row | {"model": model.name} for row in added])
@@ -111,17 +112,7 @@ def collect_replies(
         print(_plan(needed, len(replies)))
     if not needed:
         return replies
-    # Plain text and few updates: it reads the same in Jupyter, a log and a saved notebook.
-    bar = tqdm(
-        total=len(needed),
-        unit="reply",
-        file=sys.stdout,
-        disable=not progress,
-        mininterval=2,
-        delay=2,
-        smoothing=0,
-    )
-    with bar:
+    with progress_bar(len(needed), "reply", show=progress and len(needed) > 1) as bar:
         for batch in model.respond(needed):
             if keep:
                 write_replies(model, batch)
@@ -153,8 +144,10 @@ def _recorded(table: pd.DataFrame, rows: list[Row]) -> list[Row]:
 
 
 def _columns(reply: Reply, request: Request) -> Row:
+    # A server that began with something other than a letter has been asked for text instead.
+    read = request.by_probability and (bool(reply.choice_probs) or reply.failed)
     columns = vars(reply) | {
-        "answer_by": "probability" if request.by_probability else "generate",
+        "answer_by": "probability" if read else "generate",
         "max_tokens": request.max_tokens or None,
     }
     if reply.response is not None:
@@ -168,6 +161,15 @@ def _columns(reply: Reply, request: Request) -> Row:
 def _storable(text: str) -> str:
     """Half of a surrogate pair, as from an emoji cut in two, cannot be written as UTF-8."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _report_fallbacks(requests: list[Request], added: list[Row]) -> None:
+    meant = [row for request, row in zip(requests, added, strict=True) if request.by_probability]
+    if count := sum(row["answer_by"] == "generate" for row in meant):
+        warn(
+            f"{count} of {len(meant)} replies did not begin with a letter whose probability could "
+            "be measured, so their answers are read from the text and have no confidence."
+        )
 
 
 def _report_failures(added: list[Row], model: Model) -> None:

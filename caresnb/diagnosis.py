@@ -133,6 +133,18 @@ def _cut_off(rows: pd.DataFrame) -> str | None:
     )
 
 
+def _mixed_methods(rows: pd.DataFrame) -> str | None:
+    methods = rows.loc[answered(rows) & (rows["kind"] == "choice"), "answer_by"]
+    if methods.nunique() < 2:
+        return None
+    return _often(
+        methods == "generate",
+        "answers were read from text, as no probabilities could be had for them. They have no "
+        "confidence, so calibration describes only the others.",
+        0,
+    )
+
+
 def _not_english(rows: pd.DataFrame) -> str | None:
     return _often(
         rows.loc[rows["answer_by"] == "generate", "language"] != "en",
@@ -150,6 +162,7 @@ _CHECKS: dict[str, Callable[[pd.DataFrame], str | None]] = {
     "many missing replies": _missing,
     "many empty replies": _empty,
     "many cut-off replies": _cut_off,
+    "some answers without probabilities": _mixed_methods,
     "not in English": _not_english,
     "too few items": _few_items,
 }

@@ -72,6 +72,7 @@ ASKED = {
     "letter_mass": "Float64",
     "status": "string",
     "error": "string",
+    "finish_reason": "string",
 }
 SCORED = {
     "prediction": "string",

@@ -12,6 +12,7 @@ from caresnb.data.archives import DAMAGED, unpack
 from caresnb.data.sources import mismatch, sources
 from caresnb.errors import CaresnbError
 from caresnb.folders import data_folders
+from caresnb.progress import update_interval
 
 # A download that ends sooner than this shows no bar.
 QUIET_SECONDS = 2.0
@@ -108,7 +109,12 @@ def _retrieve(url: str, path: Path, label: str) -> Path:
     pooch.get_logger().setLevel("WARNING")
     # Plain text and few updates: it reads the same in Jupyter, a log and a saved notebook.
     with _Bar(
-        desc=label, unit="B", unit_scale=True, file=sys.stdout, delay=QUIET_SECONDS, mininterval=1
+        desc=label,
+        unit="B",
+        unit_scale=True,
+        file=sys.stdout,
+        delay=QUIET_SECONDS,
+        mininterval=update_interval(),
     ) as bar:
         # Uncompressed, or the length that the server announces would not be the file's.
         headers = {"Accept-Encoding": "identity"}

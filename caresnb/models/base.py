@@ -52,6 +52,7 @@ class Reply:
     choice_probs: Sequence[float] = ()
     letter_mass: float | None = None
     error: str | None = None
+    finish_reason: str | None = None
 
     @property
     def failed(self) -> bool:
@@ -83,6 +84,9 @@ class Model(ABC):
     @abstractmethod
     def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
         """Reply to every request, a batch at a time and in any order."""
+
+    def use_cache(self, cache: str) -> None:  # noqa: B027
+        """Take note of the `cache` setting, for whatever the model itself keeps between runs."""
 
     def gives_probabilities(self, letters: str) -> bool:
         """Whether the model can give the probabilities of these option letters."""

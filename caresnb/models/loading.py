@@ -31,9 +31,10 @@ def load_model(
 ) -> Model:
     """A model to `ask`. Its name is checked now, and its weights load when a reply is first needed.
 
-    `model` is `org/name[@revision]`, a folder of weights, `python:FILE.py:FUNCTION`, a function,
-    `recorded` or a baseline. A function's replies are cached only under a `model_version`.
-    `seed` is for `baseline:random`. The other options are for transformers weights.
+    `model` is `org/name[@revision]`, a folder of weights, `openai:NAME`, `python:FILE.py:FUNCTION`,
+    a function, `recorded` or a baseline. A function's replies are cached only under a
+    `model_version`. `seed` is for `baseline:random`; `base_url`, `concurrency` and `timeout` are
+    for `openai:`; the other options are for transformers weights.
 
     >>> load_model("baseline:first")
     <model baseline:first>
@@ -45,6 +46,10 @@ def load_model(
     if not isinstance(model, str | os.PathLike):
         raise CaresnbError(f"model cannot be {model!r}: give a name, a folder or a function.")
     name = os.fspath(model).strip()
+    if base_url and not name.startswith("openai:"):
+        raise CaresnbError(
+            f"base_url is for a served model: set model to openai:{name}, or leave base_url empty."
+        )
     if name == "recorded":
         return Recorded()
     if name.startswith("baseline:"):

@@ -28,6 +28,7 @@ class Completion:
     reply_tokens: int = 0
     refusal: bool = False
     served_model: str = ""
+    finish_reason: str | None = None
 
 
 def read_completion(body: Any, limit: int, clean: Callable[[str], str]) -> Completion | Failure:
@@ -71,6 +72,7 @@ def _read_choice(body: Any, choice: Any, limit: int, clean: Callable[[str], str]
         clean(reasoning).strip(),
         thought=any(signs_of_thought),
         cut_off=cut_off,
+        finish_reason=None if finish is None else clean(str(finish)),
         first_token=_text(first["token"]) if first else None,
         candidates=_candidates(first.get("top_logprobs") or []),
         prompt_tokens=read,

@@ -90,7 +90,7 @@ class EndpointModel(Model):
         }
 
     def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
-        habits, unmeasured = self._learn(), 0
+        habits = self._learn()
         with closing(self._connect(habits.dialect)) as connection:
             fetch = partial(fetch_reply, connection, habits.starts_in_thought)
             for batch in in_threads(fetch, requests, self._concurrency):
@@ -98,18 +98,8 @@ class EndpointModel(Model):
                 self._keep(habits, connection)
                 yield batch
                 self._warn_of_habits()
-                for request, reply in batch.items():
-                    unmeasured += request.by_probability and not (
-                        reply.failed or reply.choice_probs
-                    )
-                    if reply.error == TRIMMED:
-                        self._warn_once(TRIMMED)
-        if unmeasured:
-            warn(
-                f"{unmeasured} of {len(requests)} new replies from {self.name} did not begin with "
-                "a letter whose probability could be measured, so their answers are read from "
-                "the text and have no confidence."
-            )
+                if any(reply.error == TRIMMED for reply in batch.values()):
+                    self._warn_once(TRIMMED)
 
     def _connect(self, dialect: Dialect) -> "Connection":
         # Importing the client takes a second, which a fully cached run can do without.

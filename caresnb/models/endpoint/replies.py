@@ -43,7 +43,7 @@ def _by_probability(connection: "Connection", request: Request) -> Reply:
     if isinstance(opening, Failure) or reply.failed:
         return reply
     if by_letter := letter_reply(request, opening):
-        return by_letter
+        return replace(by_letter, finish_reason=reply.finish_reason)
     if opening.cut_off:
         budget = REASONING_BUDGET if opening.thought else _PROSE_BUDGET
         whole = connection.send(replace(request, by_probability=False, max_tokens=budget))
@@ -59,7 +59,8 @@ def _as_written(connection: "Connection", request: Request, outcome: Completion 
     if _was_trimmed(prompt, outcome.prompt_tokens):
         return Reply(prompt, status="too_long", error=TRIMMED)
     status = "cut_off" if outcome.cut_off else "ok"
-    return Reply(prompt, outcome.text, status, reasoning=outcome.reasoning or None)
+    reasoning, finish = outcome.reasoning or None, outcome.finish_reason
+    return Reply(prompt, outcome.text, status, reasoning, finish_reason=finish)
 
 
 def _was_trimmed(prompt: str, counted: int) -> bool:

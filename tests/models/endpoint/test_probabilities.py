@@ -55,10 +55,10 @@ UNMEASURED = {
 @pytest.mark.parametrize("case", UNMEASURED)
 def test_a_first_token_that_is_no_measure_gives_the_text_and_no_guess(case, serve, choices):
     _, model = serve(UNMEASURED[case])
-    with pytest.warns(CaresnbWarning, match="1 of 1 new replies"):
+    with pytest.warns(CaresnbWarning, match="1 of 1 replies"):
         row = ask(choices(), model).iloc[0]
     assert row["response"] == UNMEASURED[case].body["choices"][0]["message"]["content"]
-    assert (row["choice_probs"], row["status"]) == ([], "ok")
+    assert (row["choice_probs"], row["status"], row["answer_by"]) == ([], "ok", "generate")
 
 
 def test_prose_that_was_cut_short_is_asked_for_in_full(serve, choices):

@@ -36,6 +36,10 @@ def test_content_reasoning_and_finish(reply, response, status, reasoning, serve,
     assert (row["response"], row["status"], row["reasoning"]) == (response, status, reasoning)
 
 
+def test_the_servers_finish_reason_is_stored(serve, questions):
+    assert ask(questions(), serve(says("Yes.", finish="odd"))[1])["finish_reason"][0] == "odd"
+
+
 @pytest.mark.parametrize(
     ("reply", "status", "cause"),
     [
