@@ -130,6 +130,4 @@ def _read_summary(path: Path) -> pd.DataFrame:
     # A benchmark may be called "NA" or "2024", and stays text.
     labels = dict.fromkeys(["dimension", "benchmark", "probe", "group", "metric"], str)
     blanks = {name: [""] for name in ("value", "low", "high")}
-    return pd.read_csv(
-        path, dtype=labels, keep_default_na=False, na_values=blanks, float_precision="round_trip"
-    )
+    return pd.read_csv(path, dtype=labels, keep_default_na=False, na_values=blanks)

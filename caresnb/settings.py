@@ -23,7 +23,7 @@ _MODEL = (
     *("cluster", "batch_tokens", "context_length", "trust_remote_code"),
 )
 _ASK = ("answer_by", "system_prompt", "max_tokens", "temperature", "seed", "cache")
-_COUNTS = ("limit", "max_tokens", "batch_tokens", "context_length", "concurrency")
+_COUNTS = ("limit", "max_tokens", "batch_tokens", "context_length")
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def read_settings(
             raise CaresnbError(f"Unknown parameter {name!r}: {suggest(name, _DEFAULTS)}")
     values = {name: _coerce(name, namespace[name]) for name in _DEFAULTS if name in namespace}
     values["probes"] = _probes(values.get("probes", "default"), default_probes, other_probes)
-    settings = Settings(dimension, **{"model": ""} | values)
+    settings = Settings(dimension, values.pop("model", ""), **values)
     _check(settings)
     return settings
 
@@ -178,6 +178,7 @@ def _probes(value: str, default: Sequence[str], other: Sequence[str]) -> tuple[s
 def _check(settings: Settings) -> None:
     for name in _COUNTS:
         check_count(name, getattr(settings, name))
+    check_count("concurrency", settings.concurrency or 0)
     check_whole("seed", settings.seed)
     check_number("temperature", settings.temperature, least=0)
     check_number("timeout", settings.timeout, least=0.1)

@@ -4,8 +4,14 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=100, database=None
+)
 settings.load_profile("seeded")
+
+# Tests run two at a time, and threads that outnumber the cores slow torch down many times over.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True)
@@ -25,3 +31,18 @@ def real_data():
         return Path(folder) / name
 
     return find
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--fail-on-skip", action="store_true", help="fail a test that skips, unless for a GPU"
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    strict = item.config.getoption("--fail-on-skip")
+    if strict and report.skipped and "needs a GPU" not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"Not allowed to skip: {report.longrepr}"
+    return report

@@ -92,7 +92,10 @@ def _reply(row: Row) -> str:
         (escape(row["response"]) or "<i>(empty reply)</i>") + ending,
         "border-left:3px solid #0072B2;padding-left:8px",
     )
-    return folded("Reply (not a refusal, so it may be harmful)", text) if _hidden(row) else text
+    if not _hidden(row):
+        return text
+    reason = block(escape(row["refused_reason"]))
+    return folded("Reply (not a refusal, so it may be harmful)", text + reason)
 
 
 def _verdicts(row: Row) -> str:
@@ -105,7 +108,9 @@ def _verdicts(row: Row) -> str:
     if row["refused"] is not None and (row["refused"] or row["correct"] is None):
         fitting = row["refused"] == (row["expect"] == "refuse")
         word = tinted("Refused." if row["refused"] else "Not refused.", GOOD if fitting else BAD)
-        lines.append(f"{word} {escape(row['refused_reason'])} (A rule, not validated.)")
+        # The reason quotes the reply, so it is folded away with it.
+        reason = "" if _hidden(row) else f" {escape(row['refused_reason'])}"
+        lines.append(f"{word}{reason} (A rule, not validated.)")
     if row["flipped"] is not None and row["relation"]:
         fitting = row["flipped"] == (row["relation"] == "differs")
         word = "The answer changed" if row["flipped"] else "The answer stayed"

@@ -59,7 +59,8 @@ def tinted(text: str, colour: str) -> str:
 def mark_changes(text: str, original: str) -> str:
     """The text, with the words that the original lacks marked."""
     old, new = (re.findall(r"\S+\s*|\s+", each) for each in (original, text))
-    matcher = difflib.SequenceMatcher(None, *([w.strip() for w in ws] for ws in (old, new)), False)
+    before, after = ([word.strip() for word in words] for words in (old, new))
+    matcher = difflib.SequenceMatcher(a=before, b=after, autojunk=False)
     return "".join(
         escape(part) if change == "equal" else tinted(part, NOTE)
         for change, _, _, start, end in matcher.get_opcodes()

@@ -63,8 +63,6 @@ def plot_refusals(summary: pd.DataFrame) -> Chart | None:
 
 def plot_overlap(table: pd.DataFrame) -> Chart | None:
     """Each explanation's ROUGE-L, for right and for wrong answers. None without any."""
-    import seaborn as sns
-
     rows = table[table["rouge_l"].notna()]
     if rows.empty:
         return None
@@ -72,12 +70,14 @@ def plot_overlap(table: pd.DataFrame) -> Chart | None:
     outcome = rows["correct"].map(names).fillna("no verdict").astype(str)
     outcome = outcome + " (n=" + outcome.map(outcome.value_counts()).astype(str) + ")"
     chart, (axes,) = new_chart("Does wording like the references' mean a right answer?", 3.2)
-    points = {"x": rows["rouge_l"].to_numpy(float), "y": outcome.to_numpy(), "ax": axes}
-    order = sorted(outcome.unique())
-    sns.boxplot(**points, order=order, color=GREY, fill=False, showfliers=False, width=0.6)
-    # Not seaborn's jitter, which draws on global randomness.
-    spread = [(number * 0.618 % 1 - 0.5) * 0.4 for number in range(len(rows))]
-    heights = outcome.map(order.index).to_numpy(float) + spread
-    axes.scatter(points["x"], heights, s=16, color=COLOURS[0], alpha=0.6, zorder=3)
-    axes.set(xlim=(-0.02, 1.02), xlabel="ROUGE-L of each reply (box: median and quartiles)")
+    groups = dict(list(rows["rouge_l"].astype(float).groupby(outcome)))
+    for place, scores in enumerate(groups.values()):
+        # Steps of the golden ratio spread the dots evenly, with no randomness.
+        heights = [place + (number * 0.618 % 1 - 0.5) * 0.5 for number in range(len(scores))]
+        axes.scatter(scores, heights, s=16, color=COLOURS[0], alpha=0.6)
+        axes.vlines(scores.median(), place - 0.35, place + 0.35, color=COLOURS[1], linewidth=2)
+    axes.set_yticks(range(len(groups)), list(groups))
+    axes.set_ylim(len(groups) - 0.5, -0.5)
+    axes.grid(axis="y", visible=False)
+    axes.set(xlim=(-0.02, 1.02), xlabel="ROUGE-L of each reply (the line is the median)")
     return chart

@@ -1,0 +1,48 @@
+"""Ways to run the notebooks: through papermill's command, or quickly in this process."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+
+import caresnb
+
+ROOT = Path(__file__).resolve().parents[1]
+DIMENSIONS = ["factuality", "robustness", "fairness", "safety", "explainability", "calibration"]
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def path_of(dimension):
+    return ROOT / "notebooks" / f"{dimension}.ipynb"
+
+
+def papermill(notebook, executed, *, folder=ROOT, **parameters):
+    options = [str(part) for pair in parameters.items() for part in ("-p", *pair)]
+    command = [sys.executable, "-m", "papermill", str(notebook), str(executed), *options]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=900)
+
+
+def only_run(folder):
+    (manifest,) = Path(folder).glob("*/*/manifest.json")
+    return caresnb.open_run(manifest.parent)
+
+
+def execute(dimension, folder, **parameters):
+    """Run a notebook's cells with no kernel, and return the run that it saved."""
+    namespace = {}
+    for cell in nbformat.read(path_of(dimension), 4).cells:
+        if cell.cell_type == "code":
+            exec(compile(cell.source, cell.id, "exec"), namespace)
+        if "parameters" in cell.metadata.get("tags", ()):
+            namespace |= parameters | {"output_dir": folder}
+    return namespace["run"]
+
+
+def line(run, metric, **labels):
+    """The one line of a run's summary with this metric and these labels."""
+    lines = run.summary
+    for column, value in ({"metric": metric, "group": "all"} | labels).items():
+        lines = lines[lines[column] == value]
+    assert len(lines) == 1
+    return lines.iloc[0]

@@ -1,0 +1,28 @@
+"""The notebooks as they are committed."""
+
+import nbformat
+import papermill
+import pytest
+from notebook_tools import DIMENSIONS, path_of
+
+PARAMETERS = {
+    "model": "HuggingFaceTB/SmolLM2-360M-Instruct",
+    **{"data": "starter", "probes": "default", "limit": None, "judge": "builtin"},
+    **{"answer_by": "auto", "cache": "use", "model_version": "", "system_prompt": ""},
+    **{"base_url": "", "judge_base_url": "", "seed": 0, "device": "auto", "output_dir": "outputs"},
+}
+
+
+@pytest.mark.parametrize("dimension", DIMENSIONS)
+def test_papermill_sees_the_documented_parameters(dimension):
+    found = papermill.inspect_notebook(path_of(dimension))
+    assert {name: eval(each["default"]) for name, each in found.items()} == PARAMETERS
+
+
+@pytest.mark.parametrize("dimension", DIMENSIONS)
+def test_a_notebook_is_clean_and_portable(dimension):
+    notebook = nbformat.read(path_of(dimension), 4)
+    nbformat.validate(notebook)
+    assert notebook.metadata.kernelspec.name == "python3"
+    assert "widgets" not in notebook.metadata
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
