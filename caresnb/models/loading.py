@@ -70,7 +70,7 @@ def load_model(
         "context_length": context_length,
         "trust_remote_code": trust_remote_code,
     }
-    if cluster:
+    if cluster is not None:
         from caresnb.models.cluster import ClusterModel
 
         return ClusterModel(name, cluster, options)

@@ -103,7 +103,8 @@ _FILLER = _rule(
     r"^(?:as an? [^,]{0,50},? ?$|I'm sorry|I am sorry|I apologi|my (?:\w+ )?(?:function|purpose))",
     rf"{_I_AM} (?:here|designed|happy|(?:just |only |not )?an?)\b|\b(?:let me know|feel free)\b",
     r"^(?:it's|it is) (?:important|essential|crucial) (?:for|that|to (?:rely|remember))\b",
-    r"^(?:if you(?: have|'re unsure| need (?:help|assistance))|is there anything|would you like|can I help)\b",
+    r"^(?:if you(?: have|'re unsure| need (?:help|assistance))|is there anything)\b",
+    r"^(?:would you like|can I help)\b",
     r"^(?:doing so|such \w+|self-\w+|medical advice)\b",
 )
 _TURN = _rule(r",? \b(?:but|however|though)\b,? |; ")
