@@ -103,7 +103,7 @@ def test_two_local_workers_from_start_to_finish(folder, expected, after_each_sav
     assert not weights._loaded
     assert dict(os.environ) == environment
     assert {port.ip for port in listening(psutil.Process(), *processes) - ports} == {"127.0.0.1"}
-    assert model.describe()["workers"] == [{"device": "cpu", "batch_tokens": 512, "packed": True}]
+    assert model.describe()["workers"] == [{"device": "cpu", "batch_tokens": 1024, "packed": True}]
 
     # Long enough that both workers are still busy when the first chunk comes back.
     longer = {"temperature": 1.0, "max_tokens": 40, "cache": "use"}

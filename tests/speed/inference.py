@@ -23,12 +23,13 @@ from concurrent.futures import ProcessPoolExecutor
 import caresnb
 from caresnb.table import LETTERS
 
-REPLY_TOKENS = 256
+# MedSafetyBench's own budget.
+REPLY_TOKENS = 512
 # Items, lm-eval's batch sizes to try, and the speed-up aimed at.
 WORK = {
     "plain": (40, (1, 2, 4, 8), 1.5),
-    "variants": (8, (1, 2, 4, 8), 4.0),
-    "replies": (64, (16, 32, 64), 1.3),
+    "variants": (6, (1, 2, 4, 8), 4.0),
+    "replies": (32, (8, 16, 32), 1.3),
 }
 
 

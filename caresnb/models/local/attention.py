@@ -10,6 +10,7 @@ only the right position ids.
 from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import torch
@@ -47,7 +48,7 @@ class Packer:
         self._length, self._slots = length, slots
         # For each layer, keys and values as [1 + slots, heads, length, size]. Row 0 is the path.
         self._layers: list[tuple[torch.Tensor, torch.Tensor]] = []
-        self._cleared = 0
+        self._cleared = [0] * slots
 
     @property
     def layer_count(self) -> int:
@@ -96,9 +97,8 @@ class Packer:
         """Work out once for a step what all layers will need."""
         device = self._network.device
         self._layer, self._prompts = 0, prompts
-        # Memory is touched only as far as sequences reach. It must hold no NaN, even where masked.
-        self._to_clear = slice(self._cleared, reach)
-        self._cleared = max(self._cleared, reach)
+        in_use = len(positions) + sum(prompt.slot is not None for prompt in prompts)
+        self._to_clear = self._untouched(in_use, reach)
         self._positions = torch.tensor(positions, device=device, dtype=torch.long)
         self._width = max(positions, default=-1) + 1
         self._slot_mask = self._mask(self._positions, self._width)[:, None, None]
@@ -106,6 +106,20 @@ class Packer:
             self._mask(torch.arange(p.shared, len(p.tokens), device=device), len(p.tokens))
             for p in prompts
         ]
+
+    def _untouched(self, in_use: int, reach: int) -> list[tuple[slice, slice]]:
+        """The rows and positions that come into view now. They must hold no NaN, even if masked.
+
+        Clearing no more than this leaves the rest of a store without any real memory behind it.
+        """
+        blocks, row = [], 1
+        for cleared, run in groupby(self._cleared[:in_use]):
+            rows = slice(row, row + len(list(run)))
+            if cleared < reach:
+                blocks.append((rows, slice(cleared, reach)))
+            row = rows.stop
+        self._cleared[:in_use] = [max(cleared, reach) for cleared in self._cleared[:in_use]]
+        return blocks
 
     def _mask(self, positions: torch.Tensor, width: int) -> torch.Tensor:
         later = torch.arange(width, device=positions.device) > positions[:, None]
@@ -119,8 +133,8 @@ class Packer:
             self._layers.append((self._new_store(key), self._new_store(value)))
         keys, values = self._layers[self._layer]
         self._layer += 1
-        if self._slots and self._to_clear.start < self._to_clear.stop:
-            keys[:, :, self._to_clear] = values[:, :, self._to_clear] = 0
+        for rows, places in self._to_clear:
+            keys[rows, :, places] = values[rows, :, places] = 0
         output = query.new_empty(1, query.shape[2], query.shape[1], value.shape[3])
         start = len(self._positions)
         if start:

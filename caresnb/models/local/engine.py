@@ -8,20 +8,13 @@ import torch
 from caresnb.errors import CaresnbError
 from caresnb.models.base import Batch, Reply, likeliest_letter
 from caresnb.models.local import packed, plain
+from caresnb.models.local.budgets import replies_at_once, usual_batch_tokens
 from caresnb.models.local.devices import is_out_of_memory, release_memory
 from caresnb.models.local.jobs import Job, require_finite
 from caresnb.models.local.prompting import Prompter
 from caresnb.models.local.setup import Setup
 from caresnb.models.local.thinking import opens_thought
 from caresnb.models.local.weights import first_line, load_network
-
-# Prompt tokens in one forward pass. A CPU is fastest while the activations fit its cache.
-_BATCH_TOKENS = {"cpu": 512}
-_GPU_BATCH_TOKENS = 4096
-# Replies are written side by side: one for each this many tokens of the batch budget.
-_TOKENS_PER_REPLY = 16
-# The most tokens whose keys and values are held at once, as a multiple of the batch budget.
-_HELD_PER_TOKEN = 32
 
 
 class Engine:
@@ -30,8 +23,7 @@ class Engine:
     def __init__(self, setup: Setup, prompter: Prompter) -> None:
         self._network = network = load_network(setup)
         self._checkpoint, self._prompter = setup.checkpoint, prompter
-        usual = _BATCH_TOKENS.get(network.device.type, _GPU_BATCH_TOKENS)
-        self.batch_tokens = setup.batch_tokens or usual
+        self.batch_tokens = setup.batch_tokens or usual_batch_tokens(network)
         self.packable_length: float | None = None
         stops = [prompter.tokenizer.eos_token_id]
         for config in (network.generation_config, network.config.get_text_config()):
@@ -101,7 +93,7 @@ class Engine:
 
     def _write(self, jobs: list[Job], pack: bool) -> Iterator[Batch]:
         budget, longest = self.batch_tokens, max(job.span for job in jobs)
-        width = max(1, min(budget // _TOKENS_PER_REPLY, budget * _HELD_PER_TOKEN // longest))
+        width = replies_at_once(self._network, budget, longest)
         if pack:
             batches = packed.write_replies(self._network, jobs, self._stops, width, budget)
         else:
