@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import pandas as pd
 from filelock import FileLock
 
 from caresnb.errors import CaresnbError
+from caresnb.hashing import digest
 from caresnb.table import require, tidy
 
 FORMAT_VERSION = 1
@@ -75,7 +77,7 @@ def save_run(
     new, old = (folder.with_name(f".{folder.name}.{age}") for age in ("new", "old"))
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.parent / ".lock", timeout=300):
+        with _lock(folder):
             _recover(folder, new, old)
             try:
                 _write(new, items, summary, manifest, figures)
@@ -90,6 +92,12 @@ def save_run(
             f"Cannot save the run in {folder.parent} ({error.strerror or error}): free some "
             "space or choose another output_dir, then run again."
         ) from error
+
+
+def _lock(folder: Path) -> FileLock:
+    """Keeps two of a user's notebooks from saving one run at once, with no file among the runs."""
+    name = digest(str(folder.resolve()), os.path.expanduser("~"))[:16]  # noqa: PTH111
+    return FileLock(Path(tempfile.gettempdir(), f"caresnb-{name}.lock"), timeout=300)
 
 
 def _recover(folder: Path, new: Path, old: Path) -> None:

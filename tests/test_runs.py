@@ -48,7 +48,7 @@ def test_a_failed_save_leaves_no_half_run(tmp_path, monkeypatch):
     for name in ("kept", "new"):
         with pytest.raises(CaresnbError, match="No space left on device"):
             save(tmp_path / name, scored("A", "B"))
-    assert [path.name for path in tmp_path.iterdir() if path.is_dir()] == ["kept"]
+    assert [path.name for path in tmp_path.iterdir()] == ["kept"]
     assert caresnb.open_run(tmp_path / "kept").items.response[0] == "A"
 
 

@@ -64,7 +64,7 @@ def _dots(
         colour = COLOURS[number % len(COLOURS)]
         axes.hlines(heights, rows["low"], rows["high"], color=colour, linewidth=2)
         marker = "osD^vP"[number % 6]
-        axes.plot(rows[column], heights, marker, color=colour, label=metric_label(name))
+        axes.plot(rows[column], heights, marker, color=colour, label=metric_label(name), zorder=3)
         for height, line in zip(heights, rows.to_dict("records"), strict=True):
             note = _note(line[column], line["n"], line["n_missing"])
             axes.text(1.01, height, note, transform=axes.get_yaxis_transform(), va="center", size=9)
@@ -85,7 +85,7 @@ def _dots(
 
 
 def _note(value: float, count: int, missing: int) -> str:
-    number = f"{value:.3f}" if 0 < abs(value) < 0.1 else f"{value:.2f}"
+    number = f"{value:z.3f}" if 0 < abs(value) < 0.1 else f"{value:.2f}"
     return f"{number}  n={count:,}" + (f", {missing:,} missing" if missing else "")
 
 

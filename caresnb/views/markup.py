@@ -37,7 +37,7 @@ def show_table(table: pd.DataFrame, footer: list[str]) -> None:
 def _cell(value: object) -> str:
     if pd.isna(value):
         return "–"
-    return f"{value:.3f}" if isinstance(value, float) else str(value)
+    return f"{value:z.3f}" if isinstance(value, float) else str(value)
 
 
 def block(html: str, style: str = "") -> str:
