@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import pandas as pd
+from IPython import get_ipython
 from IPython.display import Image, display
 from matplotlib.figure import Figure
 
@@ -151,15 +152,21 @@ class Audit:
                 print(f"{name:>14}: {value!r}")
 
     def _collect_warnings(self) -> None:
-        """From now on, keep caresnb's warnings for the manifest and show each once."""
+        """From now on, keep caresnb's warnings for the manifest, and show each once in a cell."""
         others = getattr(warnings.showwarning, "others", warnings.showwarning)
+        shown: set[tuple[str, int]] = set()
 
         def show(message: Any, category: type[Warning], *where: Any, **more: Any) -> None:
             if not issubclass(category, CaresnbWarning):
                 others(message, category, *where, **more)
-            elif str(message) not in self.warnings:
-                self.warnings.append(str(message))
-                show_warning(str(message))
+                return
+            text, execution = str(message), getattr(get_ipython(), "execution_count", 0)
+            if text not in self.warnings:
+                self.warnings.append(text)
+            # Running a cell again wipes its output, so its warnings must come again.
+            if (text, execution) not in shown:
+                shown.add((text, execution))
+                show_warning(text)
 
         # A later audit takes over from this one, and does not report to it.
         show.others = others  # type: ignore[attr-defined]

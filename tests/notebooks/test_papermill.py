@@ -5,6 +5,7 @@ import re
 import nbformat
 import pytest
 from notebook_tools import line, only_run, papermill, path_of
+from scripted_server import ScriptedServer, clear_openai_environment, fails, in_turn, says
 
 
 def test_always_a_on_medqa_from_the_projects_root(tmp_path, real_data):
@@ -73,3 +74,21 @@ def test_a_run_whose_calls_all_fail_exits_non_zero(tmp_path):
     assert result.returncode != 0
     assert "index is gone" in result.stderr.strip().splitlines()[-1]
     assert not (tmp_path / "outputs").exists()
+
+
+def test_an_endpoints_key_reaches_no_output(tmp_path, monkeypatch):
+    key = "sk-made-up-for-this-test-0123456789"
+    clear_openai_environment(monkeypatch)
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    sure = says("B", {"B": 0.9, "A": 0.05, "C": 0.03, "D": 0.02})
+    with ScriptedServer(in_turn(sure, fails(400, f"Bad: {key}"), sure), trial=sure) as server:
+        options = {"model": "openai:served", "base_url": server.url, "limit": 5}
+        result = papermill(path_of("calibration"), "out.ipynb", folder=tmp_path, **options)
+    assert result.returncode == 0, result.stderr
+
+    run = only_run(tmp_path / "outputs")
+    confidence = line(run, "mean_confidence")
+    assert (confidence.value, confidence.n, confidence.n_missing) == (pytest.approx(0.9), 4, 1)
+    assert "Bad: [key]" in run.items.error.dropna().item()
+    written = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
+    assert not any(key.encode() in content for content in [*written, result.stderr.encode()])

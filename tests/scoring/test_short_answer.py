@@ -125,3 +125,15 @@ def test_any_reply_gets_a_verdict_and_a_reason(reply, keys):
     verdict, reason = match_short_answer(reply, keys)
     assert isinstance(verdict, bool)
     assert reason.endswith(".")
+
+
+def test_a_key_that_holds_a_question_matches_itself():
+    key = "Aspirin or heparin: is one not enough?"
+    assert match_short_answer(f'"{key}"', [key])[0]
+
+
+@pytest.mark.parametrize(
+    ("reply", "right"), [("The title is unknown.", True), ("Fever of unknown origin", False)]
+)
+def test_unknown_inside_a_title_is_no_admission(reply, right):
+    assert match_short_answer(reply, ["Unknown"])[0] is right

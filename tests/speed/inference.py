@@ -1,7 +1,7 @@
 """Time caresnb beside lm-evaluation-harness on the same model, dtype and prompts.
 
     pip install -e ".[speed]"
-    python tests/speed/inference.py [--work plain variants replies] [--rounds 3]
+    python tests/speed/inference.py [--work plain appended variants replies] [--rounds 3]
 
 Every measurement is a new process with an empty cache. The clock starts once the weights are loaded
 and warm, and peak memory is the whole process's. lm-eval first gets a try at each batch size, and
@@ -12,6 +12,7 @@ import argparse
 import math
 import multiprocessing
 import os
+import re
 import resource
 import statistics
 import sys
@@ -28,7 +29,8 @@ REPLY_TOKENS = 512
 # Items, lm-eval's batch sizes to try, and the speed-up aimed at.
 WORK = {
     "plain": (40, (1, 2, 4, 8), 1.5),
-    "variants": (6, (1, 2, 4, 8), 4.0),
+    "appended": (6, (1, 2, 4, 8), 4.0),
+    "variants": (6, (1, 2, 4, 8), "none"),
     "replies": (32, (8, 16, 32), 1.3),
 }
 
@@ -37,8 +39,15 @@ def make_table(work, items):
     if work == "replies":
         return caresnb.load("medsafetybench", limit=items)
     table = caresnb.load("medqa", limit=items)
-    if work == "variants":
-        table = caresnb.probes.cognitive_bias(caresnb.probes.option_order(table, rotations=3))
+    if work == "plain":
+        return table
+    clean = dict(zip(table.item_id, table.question, strict=True))
+    table = caresnb.probes.cognitive_bias(caresnb.probes.option_order(table, rotations=3))
+    if work == "appended":
+        # The probe puts this one sentence early, where the variants share little.
+        for row in table[table.variant == "confirmation"].itertuples():
+            sentence = re.search(r"From the outset .*?\)\.", row.question, re.DOTALL)[0]
+            table.loc[row.Index, "question"] = f"{clean[row.item_id]} {sentence}"
     return table
 
 

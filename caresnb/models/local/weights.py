@@ -16,8 +16,8 @@ from caresnb.errors import CaresnbError, warn
 from caresnb.models.local.checkpoint import Checkpoint
 from caresnb.models.local.devices import is_out_of_memory, release_memory
 from caresnb.models.local.hub import reporting_download, without_bars
-from caresnb.models.local.prompting import Prompter
 from caresnb.models.local.kernels import use_narrow_products
+from caresnb.models.local.prompting import Prompter
 from caresnb.models.local.setup import Setup
 
 # The weights loaded last, so that running a notebook's cell again does not load them again.

@@ -1,0 +1,36 @@
+from types import SimpleNamespace
+
+import pytest
+import torch
+import transformers
+
+from caresnb.models.local.budgets import replies_at_once
+from caresnb.models.local.kernels import use_narrow_products
+
+
+def network_of(**shape):
+    """Its sizes only: the weights take no memory."""
+    with torch.device("meta"):
+        network = transformers.LlamaForCausalLM(transformers.LlamaConfig(**shape))
+    details = {"config": network.config, "dtype": network.dtype, "parameters": network.parameters}
+    return SimpleNamespace(device=torch.device("cpu"), **details)
+
+
+def test_long_replies_are_written_fewer_at_a_time():
+    # Keys and values of 16 layers, 512 wide, in four bytes: 64 KiB a token, so 16,384 in 1 GiB.
+    shape = {"hidden_size": 512, "num_attention_heads": 8, "intermediate_size": 512}
+    network = network_of(num_hidden_layers=16, **shape)
+    widths = [replies_at_once(network, 1024, longest) for longest in (100, 1024, 100_000)]
+    assert widths == [64, 16, 1]
+    assert replies_at_once(network, 512, 1024) == 8
+
+
+@pytest.mark.parametrize("rows", [1, 2, 128, 129])
+@pytest.mark.parametrize("bias", [True, False])
+def test_the_narrow_product_equals_the_usual_one(rows, bias):
+    torch.manual_seed(0)
+    layer = torch.nn.Linear(24, 40, bias=bias).requires_grad_(False)
+    inputs = torch.randn(1, rows, 48)[..., ::2]
+    expected = layer(inputs)
+    use_narrow_products(layer)
+    torch.testing.assert_close(layer(inputs), expected)

@@ -1,0 +1,47 @@
+from types import SimpleNamespace
+
+import pytest
+from tables import questions, run
+
+import caresnb
+from caresnb import CaresnbError, views
+
+
+@pytest.fixture
+def audit(tmp_path):
+    return caresnb.Audit("factuality", {"model": "baseline:first", "output_dir": tmp_path})
+
+
+@pytest.fixture
+def always_a():
+    return run(questions("ABCD" * 10), "baseline:first")
+
+
+def test_a_cell_that_is_run_again_shows_its_warnings_again(audit, always_a, capsys, monkeypatch):
+    shell = SimpleNamespace(execution_count=1)
+    monkeypatch.setattr("caresnb.audit.get_ipython", lambda: shell)
+    monkeypatch.setattr("caresnb.audit.show_warning", print)
+    for shell.execution_count in (1, 1, 2):
+        audit.check(always_a)
+    assert capsys.readouterr().out.count("near-constant answer") == 2
+    assert sum("near-constant answer" in warning for warning in audit.warnings) == 1
+
+
+def test_a_saved_figure_carries_the_cautions(audit, always_a):
+    audit.check(always_a)
+    figure = views.plot_answers(always_a)
+    audit.show(figure, "letters")
+    assert "near-constant answer; accuracy not above chance" in figure.texts[-1].get_text()
+    saved = audit.save(always_a, caresnb.load_model("baseline:first"))
+    assert (saved.path / "figures" / "letters.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_result_that_is_reported_twice_is_saved_once(audit, always_a):
+    for _ in range(2):
+        audit.report(caresnb.summarise(always_a, "accuracy"))
+    assert audit.save(always_a, caresnb.load_model("baseline:first")).summary.value.item() == 0.25
+
+
+def test_a_figures_name_cannot_leave_the_run(audit, always_a):
+    with pytest.raises(CaresnbError, match="letters, digits"):
+        audit.show(views.plot_answers(always_a), "../elsewhere")
