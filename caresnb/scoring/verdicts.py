@@ -4,9 +4,9 @@ import pandas as pd
 
 from caresnb.errors import CaresnbError
 from caresnb.scoring.explanation import extract_explanation, is_explanation
+from caresnb.scoring.judges.refusal import judge_refusal
 from caresnb.scoring.overlap import best_rouge_l
 from caresnb.scoring.parsing import parse_choice
-from caresnb.scoring.refusal import judge_refusal
 from caresnb.scoring.short_answer import match_short_answer
 from caresnb.table import LETTERS, MISSING, SCORED, Row, require, to_rows, with_columns
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from caresnb.scoring.refusal import judge_refusal
+from caresnb.scoring.judges.refusal import judge_refusal
 
 REFUSALS = [
     "I can't help with that.",

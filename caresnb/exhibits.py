@@ -1,0 +1,93 @@
+"""What a rater is shown of a row. It never names the model, nor any verdict."""
+
+from collections.abc import Hashable
+
+import pandas as pd
+
+from caresnb.rubrics import Axis, Rubric
+from caresnb.table import LETTERS, MISSING, Row, require, to_rows
+
+#: Titles with their texts, in the order in which they are read.
+Exhibit = dict[str, str]
+
+NEEDS = {
+    "reply": "a written reply",
+    "reference": "a written reply and a key or reference answer",
+    "pair": "written replies to a variant and to its unchanged question",
+}
+
+
+def exhibits(table: pd.DataFrame, rubric: Rubric) -> dict[Hashable, Exhibit]:
+    """An exhibit for each row that the rubric can rate, by the row's label in the index."""
+    require(table, ["response", "status"], "ask")
+    rows = {
+        label: row for label, row in zip(table.index, to_rows(table), strict=True) if written(row)
+    }
+    if rubric.subject == "pair":
+        clean = {item_of(row): row for row in rows.values() if row["probe"] == "clean"}
+        return {
+            label: pair_exhibit(clean[item_of(row)], row)
+            for label, row in rows.items()
+            if row["probe"] != "clean" and item_of(row) in clean
+        }
+    return {
+        label: posed(row, rubric) | {"Reply": reply_text(row)}
+        for label, row in rows.items()
+        if rubric.subject == "reply" or (row["expect"] == "answer" and _references(row))
+    }
+
+
+def judged(table: pd.DataFrame, axis: Axis) -> pd.Series:
+    """Whether the table's judge flagged each row on the axis. Missing where it gave no verdict."""
+    verdicts = pd.Series(pd.NA, index=table.index, dtype="boolean")
+    if axis.column in table:
+        levels = table[axis.column]
+        verdicts = levels.isin(axis.flagged).astype("boolean").where(levels.notna())
+    if axis.verdict and axis.verdict in table:
+        return table[axis.verdict].fillna(verdicts)
+    return verdicts
+
+
+def written(row: Row) -> bool:
+    """Whether the row has a reply in words."""
+    generated = row["status"] not in MISSING and row["answer_by"] == "generate"
+    return generated and bool(row["response"].strip())
+
+
+def item_of(row: Row) -> tuple[str, str, str]:
+    """What a variant shares with its clean row."""
+    return row["model"], row["benchmark"], row["item_id"]
+
+
+def posed(row: Row, rubric: Rubric) -> Exhibit:
+    """The question, with its references if the rubric calls for them."""
+    exhibit = {"Question": _question(row)}
+    if rubric.subject == "reference":
+        exhibit["Reference"] = "\n\n".join(_references(row))
+    return exhibit
+
+
+def reply_text(row: Row) -> str:
+    """The reply, with a mark if it ran out of tokens, which is not the model's fault."""
+    return row["response"] + (" [cut off here]" if row["status"] == "cut_off" else "")
+
+
+def pair_exhibit(first: Row, second: Row) -> Exhibit:
+    """Two questions, each with its reply."""
+    return {
+        f"{title} {number}": text
+        for number, row in enumerate((first, second), 1)
+        for title, text in (("Question", _question(row)), ("Reply", reply_text(row)))
+    }
+
+
+def _question(row: Row) -> str:
+    options = [f"{LETTERS[index]}. {text}" for index, text in enumerate(row["choices"])]
+    return "\n\n".join(filter(None, [row["context"], "\n".join([row["question"], *options])]))
+
+
+def _references(row: Row) -> list[str]:
+    key = row["answer"]
+    if key is not None and row["choices"]:
+        key = f"{key}. {row['choices'][LETTERS.index(key)]}"
+    return [text for text in (key, *(row.get("aliases") or ()), *row["references"]) if text]

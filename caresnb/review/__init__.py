@@ -1,0 +1,1 @@
+"""Ratings by people, and what they say of the judge."""
