@@ -1,0 +1,161 @@
+"""A small pretrained model inside a judge: pinned, run on the CPU, and cached like any reply."""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from caresnb.asking import CACHE_MODES, collect_replies
+from caresnb.errors import CaresnbError, require_one_of
+from caresnb.models.base import Batch, Model, Reply, Request
+from caresnb.models.local.hub import fetch_file
+
+# One text, or a pair such as a premise and its hypothesis.
+Texts = tuple[str, ...]
+
+_FILES = ("config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors")
+_BATCH_CHARACTERS, _BATCH_ROWS = 6000, 64
+_DECIMALS = 5
+
+
+class Pretrained(Model):
+    """An encoder at one commit on the Hugging Face Hub, which turns texts into numbers.
+
+    A subclass names its transformers class in `family` and defines `compute`. Nothing is
+    downloaded or imported until `outputs` meets a text that is not in the cache.
+    """
+
+    cacheable = True
+    family = "AutoModel"
+    #: Raise this when a change to `compute` can alter its numbers, so that old ones are not reused.
+    method_version = 1
+
+    def __init__(self, name: str, revision: str, megabytes: int) -> None:
+        self.name, self.revision, self.megabytes = name, revision, megabytes
+        self.identity = {
+            "name": name,
+            "revision": revision,
+            "dtype": "float32",
+            "output": type(self).__name__.lower(),
+            "method_version": self.method_version,
+        }
+
+    @abstractmethod
+    def compute(self, tokenizer: Any, network: Any, batch: list[Texts]) -> Any:
+        """A tensor with a row of numbers for each input, none of which may be truncated."""
+
+    def outputs(
+        self, inputs: Sequence[Texts], *, cache: str = "use", progress: bool = True
+    ) -> np.ndarray:
+        """A row of numbers for each input, from the cache where it has them."""
+        require_one_of("cache", cache, CACHE_MODES)
+        requests = [Request(tuple(("text", text) for text in texts)) for texts in inputs]
+        if progress and len(set(requests)) > 1:
+            # The count of requests follows on the same line.
+            print(f"For the judge's {self.name}, not the audited model,", end=" ")
+        replies = collect_replies(self, requests, cache=cache, progress=progress)
+        return np.array([replies[request].choice_probs for request in requests], dtype=float)
+
+    def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
+        """The numbers for each request, as its reply's `choice_probs`."""
+        tokenizer, network = _load(self)
+        for batch in _batches(requests):
+            inputs = [tuple(text for _, text in request.turns) for request in batch]
+            with _quiet():
+                rows = self.compute(tokenizer, network, inputs).tolist()
+            yield {
+                request: Reply("", "", choice_probs=[round(value, _DECIMALS) for value in row])
+                for request, row in zip(batch, rows, strict=True)
+            }
+
+    def fetch(self) -> Path:
+        """The folder with the model's files, which are downloaded first if need be."""
+        import huggingface_hub as hub
+
+        here = [hub.try_to_load_from_cache(self.name, f, revision=self.revision) for f in _FILES]
+        if all(isinstance(path, str) for path in here):
+            return Path(str(here[0])).parent
+        if not hub.constants.HF_HUB_OFFLINE:
+            print(f"Downloading {self.name} for the judge ({self.megabytes} MB, once).", flush=True)
+        try:
+            paths = [fetch_file(self.name, file, self.revision) for file in _FILES]
+        # A connection that breaks midway raises the HTTP library's own errors.
+        except Exception as error:
+            raise CaresnbError(
+                f"The built-in judge needs {self.name} ({self.megabytes} MB), {_cause(error)}. "
+                "Replies already cached are kept, so the audited model will not be asked again."
+            ) from error
+        return paths[0].parent
+
+
+def _cause(error: Exception) -> str:
+    from huggingface_hub import constants
+
+    if isinstance(error, PermissionError) or any(
+        words in str(error) for words in ("space left", "quota exceeded", "Read-only file")
+    ):
+        return (
+            f"which cannot be saved in {constants.HF_HUB_CACHE}: free some space, or set HF_HOME "
+            "to a folder that you can write to"
+        )
+    why = "HF_HUB_OFFLINE is set" if constants.HF_HUB_OFFLINE else "huggingface.co did not serve it"
+    return (
+        f"which is not on this computer, and {why}: run `caresnb fetch judges` once while online, "
+        "then run again"
+    )
+
+
+def _batches(requests: Sequence[Request]) -> Iterator[list[Request]]:
+    """Requests of about one length together, the longest first, so that little is padding."""
+    ordered = sorted(requests, key=lambda request: -len(request.transcript))
+    start = 0
+    while start < len(ordered):
+        fitting = _BATCH_CHARACTERS // (len(ordered[start].transcript) + 1)
+        rows = min(max(fitting, 1), _BATCH_ROWS)
+        yield ordered[start : start + rows]
+        start += rows
+
+
+@functools.cache
+def _load(model: Pretrained) -> tuple[Any, Any]:
+    folder = model.fetch()
+    import torch
+    import transformers
+
+    local = {"local_files_only": True, "trust_remote_code": False}
+    cure = f"delete {folder.parents[1]} and run `caresnb fetch judges`"
+    try:
+        with _quiet():
+            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **local)
+            network, report = getattr(transformers, model.family).from_pretrained(
+                folder, dtype=torch.float32, use_safetensors=True, output_loading_info=True, **local
+            )
+    except Exception as error:
+        raise CaresnbError(
+            f"Cannot load the judge's {model.name} ({type(error).__name__}): {cure}."
+        ) from error
+    # transformers fills absent weights with random numbers, whose verdicts would look real.
+    if report["missing_keys"]:
+        raise CaresnbError(f"The judge's {model.name} lacks some of its weights: {cure}.")
+    return tokenizer, network.to("cpu").eval().requires_grad_(False)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Keep transformers' bars and remarks out of the notebook."""
+    from transformers.utils import logging
+
+    verbosity = logging.get_verbosity()
+    hook = logging.set_tqdm_hook(
+        lambda make, args, kwargs: make(*args, **kwargs | {"disable": True})
+    )
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        logging.set_tqdm_hook(hook)
