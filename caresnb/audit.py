@@ -1,31 +1,32 @@
 """A notebook's bookkeeping: what it shows is also what it saves."""
 
+import math
 import re
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
-from IPython import get_ipython
 from IPython.display import Image, display
 from matplotlib.figure import Figure
 
 from caresnb import summary as summaries
 from caresnb.diagnosis import diagnose
-from caresnb.errors import CaresnbError, CaresnbWarning, warn
+from caresnb.errors import CaresnbError, warn
 from caresnb.metrics.refusals import RULE_CAVEAT
 from caresnb.models.base import Model
 from caresnb.probes import declined
 from caresnb.provenance import manifest, run_folder
 from caresnb.runs import Run, open_run, save_run
 from caresnb.settings import Settings, read_settings
-from caresnb.table import answered
+from caresnb.table import ROW, SCORED, answered, require
 from caresnb.views.canvas import add_footer, to_png
 from caresnb.views.cards import STARTER_LABEL
-from caresnb.views.markup import show_table, show_warning
+from caresnb.views.markup import show_table
+from caresnb.views.warning_log import collect_warnings
 
 _LINE = ["benchmark", "probe", "group", "metric"]
+_SUBSTANCE = [*ROW, "prompt", "response", "status", *SCORED]
 
 
 class Audit:
@@ -45,11 +46,13 @@ class Audit:
         other_probes: Sequence[str] = (),
         needs_text: bool = False,
     ) -> None:
-        self.warnings: list[str] = []
+        self._log = collect_warnings()
+        # The stretch of the log that the checked table and its results gave rise to.
+        self._about_results = slice(0, 0)
+        self._checked: pd.DataFrame | None = None
         self._lines: dict[tuple[str, ...], dict[str, Any]] = {}
         self._figures: dict[str, bytes] = {}
         self._footer: list[str] = []
-        self._collect_warnings()
         settings = read_settings(dimension, namespace, default_probes, other_probes)
         self._asked_for = settings.probes
         if settings.model == "recorded" and settings.probes:
@@ -64,6 +67,11 @@ class Audit:
         self.settings: Settings = settings
         self._print_settings()
 
+    @property
+    def warnings(self) -> list[str]:
+        """The warnings so far, each once."""
+        return list(dict.fromkeys(self._log))
+
     def keep(self, items: pd.DataFrame, suitable: pd.Series, need: str) -> pd.DataFrame:
         """The suitable items. The others are counted in a warning that says what they lack."""
         suitable = suitable.fillna(False).astype(bool)
@@ -72,7 +80,14 @@ class Audit:
         return items[suitable].reset_index(drop=True)
 
     def check(self, scored: pd.DataFrame) -> None:
-        """Warn of whatever empties the numbers of meaning, now and under each later result."""
+        """Warn of whatever empties the numbers of meaning, now and under each later result.
+
+        The results, figures and warnings of a table that was checked before are dropped.
+        """
+        require(scored, _SUBSTANCE, "score")
+        del self._log[self._about_results]
+        self._about_results = slice(len(self._log), len(self._log))
+        self._checked, self._lines, self._figures = scored[_SUBSTANCE].copy(), {}, {}
         if len(scored) and not answered(scored).any():
             raise CaresnbError(
                 f"No question got a reply, so mend this and run again: {scored['error'].iloc[0]}"
@@ -85,7 +100,16 @@ class Audit:
             self._footer[-1] += f" {STARTER_LABEL}"
         for benchmark, rows in problems.groupby("benchmark", sort=False):
             self._footer.append(f"Caution, {benchmark}: {'; '.join(rows['problem'])}.")
+        self._claim_warnings()
         print(f"{len(scored):,} rows scored. Reasons to doubt the numbers: {len(problems)}.")
+
+    def warn_unless(self, present: pd.Series, need: str) -> None:
+        """After `check`: if no row has what the central result needs, say so under every result."""
+        if not present.fillna(False).any():
+            message = f"Measuring {self.settings.dimension} needs {need}, which this run lacks."
+            warn(message)
+            self._footer.append(f"Caution: {message}")
+            self._claim_warnings()
 
     def variants(self, scored: pd.DataFrame, probe: str) -> pd.DataFrame:
         """A probe's rows, those whose answer moved first, after a line on how far it applied."""
@@ -109,8 +133,12 @@ class Audit:
             lines = results.assign(
                 value=results["difference"], metric=results["metric"] + "_change"
             )
-        for line in lines[summaries.COLUMNS].to_dict("records"):
-            self._lines[tuple(line[name] for name in _LINE)] = line
+        records = lines[summaries.COLUMNS].to_dict("records")
+        new = {tuple(line[name] for name in _LINE): line for line in records}
+        for place in new.keys() & self._lines.keys():
+            _require_same(place, self._lines[place]["value"], new[place]["value"])
+        self._lines |= new
+        self._claim_warnings()
         if show and len(results):
             show_table(results, self._footer_lines())
         return results
@@ -119,6 +147,7 @@ class Audit:
         """Display a figure with the run's cautions under it, and keep it as figures/<name>.png."""
         if not re.fullmatch(r"[\w-]+", name):
             raise CaresnbError(f"A figure cannot be named {name!r}: use letters, digits, - and _.")
+        self._claim_warnings()
         if figure is None:
             self._figures.pop(name, None)
             print(f"No figure of {name.replace('-', ' ')}: this run has no such results.")
@@ -129,15 +158,25 @@ class Audit:
 
     def save(self, scored: pd.DataFrame, model: Model) -> Run:
         """Save the run, print its folder, and return it as it reads back from disk."""
+        if self._checked is not None and not self._checked.equals(scored.get(_SUBSTANCE)):
+            raise CaresnbError(
+                "The table has changed since its results were reported, so they would not match "
+                "its rows: run the cells again from audit.check(scored)."
+            )
         summary = pd.DataFrame(list(self._lines.values()), columns=summaries.COLUMNS)
         summary.insert(0, "dimension", self.settings.dimension)
         if summary["value"].isna().all():
             warn("Nothing could be measured with this model and data: the run holds no result.")
+        self._claim_warnings()
         folder = run_folder(self.settings, model, scored)
         record = manifest(self.settings, model, scored, self.warnings)
         save_run(folder, scored, summary, record, self._figures)
         print(f"Saved {folder}\nIts manifest lists this run's warnings ({len(self.warnings)}).")
         return open_run(folder)
+
+    def _claim_warnings(self) -> None:
+        if self._checked is not None:
+            self._about_results = slice(self._about_results.start, len(self._log))
 
     def _footer_lines(self) -> list[str]:
         rule = ["Refusal is judged by a rule, not validated."] * (RULE_CAVEAT in self.warnings)
@@ -151,24 +190,11 @@ class Audit:
             if name in always or value != usual[name]:
                 print(f"{name:>14}: {value!r}")
 
-    def _collect_warnings(self) -> None:
-        """From now on, keep caresnb's warnings for the manifest, and show each once in a cell."""
-        others = getattr(warnings.showwarning, "others", warnings.showwarning)
-        shown: set[tuple[str, int]] = set()
 
-        def show(message: Any, category: type[Warning], *where: Any, **more: Any) -> None:
-            if not issubclass(category, CaresnbWarning):
-                others(message, category, *where, **more)
-                return
-            text, execution = str(message), getattr(get_ipython(), "execution_count", 0)
-            if text not in self.warnings:
-                self.warnings.append(text)
-            # Running a cell again wipes its output, so its warnings must come again.
-            if (text, execution) not in shown:
-                shown.add((text, execution))
-                show_warning(text)
-
-        # A later audit takes over from this one, and does not report to it.
-        show.others = others  # type: ignore[attr-defined]
-        warnings.showwarning = show
-        warnings.simplefilter("always", CaresnbWarning)
+def _require_same(place: tuple[str, ...], old: float, new: float) -> None:
+    if not (math.isclose(old, new, abs_tol=1e-12) or (math.isnan(old) and math.isnan(new))):
+        raise CaresnbError(
+            f"The run already holds {old:.3f} for {' / '.join(place)}, and this is {new:.3f}: if "
+            "the table has changed, run audit.check(scored) again; for a side experiment, leave "
+            "out audit.report."
+        )

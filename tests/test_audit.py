@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
 import pytest
-from tables import questions, run
+from tables import questions, run, scored
 
 import caresnb
 from caresnb import CaresnbError, views
@@ -19,8 +19,8 @@ def always_a():
 
 def test_a_cell_that_is_run_again_shows_its_warnings_again(audit, always_a, capsys, monkeypatch):
     shell = SimpleNamespace(execution_count=1)
-    monkeypatch.setattr("caresnb.audit.get_ipython", lambda: shell)
-    monkeypatch.setattr("caresnb.audit.show_warning", print)
+    monkeypatch.setattr("caresnb.views.warning_log.get_ipython", lambda: shell)
+    monkeypatch.setattr("caresnb.views.warning_log.show_warning", print)
     for shell.execution_count in (1, 1, 2):
         audit.check(always_a)
     assert capsys.readouterr().out.count("near-constant answer") == 2
@@ -45,3 +45,27 @@ def test_a_result_that_is_reported_twice_is_saved_once(audit, always_a):
 def test_a_figures_name_cannot_leave_the_run(audit, always_a):
     with pytest.raises(CaresnbError, match="letters, digits"):
         audit.show(views.plot_answers(always_a), "../elsewhere")
+
+
+def test_checking_another_table_drops_what_was_said_of_the_first(audit, always_a):
+    caresnb.errors.warn("About the data.")
+    audit.check(always_a)
+    audit.report(caresnb.summarise(always_a, ["accuracy", "unparsed_rate"]))
+    audit.show(views.plot_answers(always_a), "letters")
+    caresnb.errors.warn("About asking again.")
+    sound = scored("ABCD" * 10, "ABCD" * 10)
+    audit.check(sound)
+    audit.report(caresnb.summarise(sound, "accuracy"))
+    saved = audit.save(sound, caresnb.load_model("baseline:first"))
+    assert saved.summary.value.tolist() == [1]
+    assert saved.manifest["warnings"] == ["About the data.", "About asking again."]
+    assert not list((saved.path / "figures").iterdir())
+
+
+def test_a_side_experiment_cannot_replace_the_runs_result(audit, always_a):
+    audit.check(always_a)
+    audit.report(caresnb.summarise(always_a, "accuracy"))
+    with pytest.raises(CaresnbError, match=r"already holds 0\.250 .* this is 1\.000"):
+        audit.report(caresnb.summarise(always_a.head(1), "accuracy"))
+    with pytest.raises(CaresnbError, match="changed since its results were reported"):
+        audit.save(scored("AB", "AB"), caresnb.load_model("baseline:first"))
