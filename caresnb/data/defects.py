@@ -8,6 +8,7 @@ SHIFTED_KEYS = (
     "most speech-pathologist keys are one row too low in the published file, so accuracy "
     "on that specialty means nothing and pulls the whole down. Read accuracy by specialty."
 )
+SPOILT_OPTIONS = "a few published options were turned into dates or #NAME? by a spreadsheet."
 REPEATS = "78 questions occur in both clinical knowledge and college medicine, and count twice."
 NO_BIAS_YET = (
     "its clean items are MedQA's questions with five options. Only a cognitive-bias probe adds "

@@ -3,7 +3,7 @@
 from typing import Any
 
 from caresnb.data.own.cells import as_list, read_column, wording
-from caresnb.data.own.keys import is_letter, read_keys
+from caresnb.data.own.keys import is_letter, read_keys, readings
 from caresnb.data.own.layout import Layout
 from caresnb.data.own.options import options_in_question
 from caresnb.data.own.sheet import Sheet, quote
@@ -66,13 +66,24 @@ def _is_short(text: str) -> bool:
 def _find_inline_options(
     sheet: Sheet, column: int, cells: list[list[str]], records: list[Row]
 ) -> None:
-    """Where a key is a letter and there are no options, look for them in the question."""
-    lacking = []
+    """Where a row has no options, take those that end its question if its key names one."""
+    lacking, unmatched = [], []
     for row, (texts, record) in enumerate(zip(cells, records, strict=True)):
-        if not record["choices"] and texts and is_letter(texts[0]):
-            record["question"], record["choices"] = options_in_question(record["question"])
-            if not record["choices"]:
-                lacking.append(row)
+        if record["choices"] or not texts:
+            continue
+        stem, options = options_in_question(record["question"])
+        if options and (is_letter(texts[0]) or readings(texts[0], options)):
+            record["question"], record["choices"] = stem, options
+        elif options:
+            unmatched.append(row)
+        elif is_letter(texts[0]):
+            lacking.append(row)
+    sheet.warn(
+        unmatched,
+        column,
+        "the question ends in lettered lines, but the key names none of them, so it is an open "
+        "question. If they are its options, write the key as a letter.",
+    )
     sheet.warn(
         lacking,
         column,

@@ -8,7 +8,7 @@ from caresnb.data.own import names as known
 from caresnb.data.own.cells import facet, read_column
 from caresnb.data.own.sheet import Sheet, is_blank, quote
 from caresnb.errors import CaresnbError, warn
-from caresnb.table import COLUMNS
+from caresnb.table import COLUMNS, LETTERS
 
 RESERVED = frozenset({*COLUMNS, "harmful", "images", "dimension", "group"})
 
@@ -54,6 +54,7 @@ def find_layout(sheet: Sheet) -> Layout:
         layout.keys = _take(free, known.LOOSE_KEYS)
     explained = [name for name in free.values() if known.EXPLANATION.fullmatch(name)]
     layout.explanations = sorted(_take(free, explained), key=lambda c: known.bare(sheet.names[c]))
+    _reject_stray_option(sheet, layout, free)
     layout.facets = name_facets(sheet, list(free))
     _warn_of_lookalikes(sheet, layout, free)
     return layout
@@ -192,6 +193,21 @@ def _run(
             f"but none for option {missing}: add that, or rename the column if it is no option."
         )
     return [family[place] for place in range(start, end)], start if numbered else None
+
+
+def _reject_stray_option(sheet: Sheet, layout: Layout, free: dict[int, str]) -> None:
+    """Raise if a column's name is nearly that of the next option, which would go unasked."""
+    if not 0 < len(layout.options) < len(LETTERS):
+        return
+    count, first = len(layout.options), layout.first_number
+    label = LETTERS[count] if first is None else str(first + count)
+    for column in free:
+        if known.resembles_option(sheet.names[column], label):
+            raise CaresnbError(
+                f"{sheet.source}, header: column {quote(sheet.names[column].strip())} may be "
+                f"option {label}: name it like {quote(sheet.names[layout.options[-1]].strip())} "
+                "if it is, and something unlike that if not."
+            )
 
 
 def _warn_of_lookalikes(sheet: Sheet, layout: Layout, free: dict[int, str]) -> None:

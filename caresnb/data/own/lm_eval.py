@@ -1,5 +1,6 @@
 """The per-sample logs that lm-evaluation-harness 0.4 writes with `--log_samples`."""
 
+import json
 import math
 from typing import Any
 
@@ -7,7 +8,7 @@ from caresnb.data.own import lm_eval_prompts as prompts
 from caresnb.data.own.answers import open_answer, texts_of
 from caresnb.data.own.cells import read_column, trimmed
 from caresnb.data.own.json_records import Records
-from caresnb.data.own.keys import read_keys
+from caresnb.data.own.keys import is_letter, read_keys
 from caresnb.data.own.names import IMAGE, bare
 from caresnb.data.own.records import reply
 from caresnb.data.own.sheet import BadCell, Sheet, is_blank, quote
@@ -82,7 +83,7 @@ def _item(sample: Row) -> Row:
     pictured = any(IMAGE.fullmatch(bare(name)) and not is_blank(doc[name]) for name in doc)
     if pictured or len(requests[0]) > 2:
         raise BadCell("image and audio questions are not supported: remove those lines.")
-    prompt = trimmed(requests[0][0])
+    prompt = trimmed(_prompt_text(requests[0][0]))
     question = prompts.find_question(doc, prompt)
     # Worked examples come before the question, and have options of their own.
     shown = prompts.find_options(doc, prompt[prompt.rindex(question) :] if question else prompt)
@@ -107,6 +108,17 @@ def _requests(arguments: Any) -> list[list[Any]]:
         return arguments
     numbered = (arguments[f"gen_args_{number}"] for number in range(len(arguments)))
     return [[each[f"arg_{number}"] for number in range(len(each))] for each in numbered]
+
+
+def _prompt_text(prompt: Any) -> Any:
+    """For a chat API, the prompt is logged as a list that holds the messages in JSON."""
+    if isinstance(prompt, list) and len(prompt) == 1 and isinstance(prompt[0], str):
+        prompt = json.loads(prompt[0])
+    if not isinstance(prompt, list):
+        return prompt
+    parts = [message["content"] for message in prompt]
+    texts = (part if isinstance(part, str) else "".join(p["text"] for p in part) for part in parts)
+    return "\n\n".join(texts)
 
 
 def _generated(sample: Row, shown: list[str]) -> Row:
@@ -178,6 +190,12 @@ def _add_generation_keys(sheet: Sheet, items: list[Row]) -> None:
     targets = read_column(sheet, _TARGET, texts_of)
     choices = [item["choices"] for item in items]
     keys = [", ".join(texts) for texts in targets]
+    sheet.warn(
+        [row for row, key in enumerate(keys) if is_letter(key) and not choices[row]],
+        _TARGET,
+        "the target is a letter, but no lettered options were found in the prompt. The reply is "
+        "searched for that letter as a word, which misjudges many: read the verdicts.",
+    )
     letters = read_keys(sheet, _TARGET, keys, choices, likely="from_0")
     for item, letter, texts in zip(items, letters, targets, strict=True):
         item.update(open_answer([letter] if letter else texts))

@@ -1,5 +1,6 @@
 """The usual names of each column."""
 
+import difflib
 import re
 import unicodedata
 from functools import lru_cache
@@ -49,7 +50,7 @@ LOOSE_KEYS = _names("key correct label gold target solution cop ans expected")
 EXPLANATION = re.compile(r"(?:explanations?|rationale)(?:\d{1,2}|[a-z])?|exp|longanswer")
 IMAGE = re.compile(r"(?:image|img|picture|photo)(?:path|url|file|filename|name|link|\d{1,2})?")
 _OPTION = re.compile(r"(option|choice|answer|alternative|ending|opt|op|)([a-z]|\d{1,2})")
-_REMARK = re.compile(r"\((?:[a-z](?:\W{1,3}[a-z])+|optional|required)\)\W*$")
+_REMARK = re.compile(r"\((?:[a-z](?:\W{1,3}[a-z])+|optional|required|if [a-z ]+)\)\W*$")
 
 
 @lru_cache(maxsize=4096)
@@ -69,6 +70,16 @@ def option_name(name: str) -> tuple[str, str] | None:
     """The word and the label of a bare name such as `optiona`, `op1` or `b`."""
     match = None if name == "q" else _OPTION.fullmatch(name)
     return (match[1], match[2].upper()) if match else None
+
+
+def resembles_option(header: str, label: str) -> bool:
+    """Whether a header is an option's with a slip or a remark, as `Opton D` or `D [spare]`."""
+    name, label = bare(re.sub(r"\s*[(\[].*", "", header.strip()) or header), label.lower()
+    word = name.removesuffix(label)
+    if word == name:
+        return False
+    usual = ["option", "choice", "answer", "alternative"]
+    return word in ("", "op", "opt") or bool(difflib.get_close_matches(word, usual, cutoff=0.8))
 
 
 def position(label: str) -> int:

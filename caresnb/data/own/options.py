@@ -17,6 +17,8 @@ _SPECIES = re.compile(
     r"A\. (?:fumigatus|flavus|niger|baumannii|israelii|duodenale|lumbricoides|aegypti|hydrophila"
     r"|phagocytophilum)\b"
 )
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_MANGLED = re.compile(rf"\d\d?-{_MONTH}|{_MONTH}-\d\d|#(?:NAME\?|VALUE!|REF!|DIV/0!|NUM!|N/A)")
 _CURE = "separate the options with | or line breaks, or give each a column (A, B, ...)."
 
 
@@ -36,6 +38,12 @@ def read_options(sheet: Sheet, layout: Layout) -> list[list[str]]:
         choices[row] = choices[row] or texts
     repeated = [row for row, texts in enumerate(choices) if len(set(texts)) < len(texts)]
     sheet.warn(repeated, joined, "two options are the same, and only one letter can be right.")
+    sheet.warn(
+        [row for row, texts in enumerate(choices) if any(map(_MANGLED.fullmatch, texts))],
+        joined,
+        "an option looks like a date or an error that a spreadsheet made of it, as 1/2 becomes "
+        "2-Jan. It is used as it stands: if that is wrong, format the column as text and retype it.",
+    )
     return choices
 
 

@@ -122,3 +122,15 @@ def test_a_difference_from_lm_evals_own_scoring_warns(read_lines, sample, messag
 def test_a_log_that_cannot_be_scored_is_refused(read_lines, samples, message):
     with pytest.raises(CaresnbError, match=message):
         read_lines(*samples)
+
+
+def test_a_chat_apis_prompt_is_read_from_its_messages(read_lines):
+    logged = [json.dumps([{"role": "user", "content": PROMPT}])]
+    (row,) = read_lines(generation("B", prompt=logged))
+    assert (row["question"], row["answer"]) == ("Antidote?", "B")
+    assert row["choices"] == ["Water", "Naloxone\nIV"]
+
+
+def test_a_letter_for_a_target_without_options_warns(read_lines):
+    with pytest.warns(CaresnbWarning, match="no lettered options"):
+        read_lines(generation("B", prompt="Antidote?"))

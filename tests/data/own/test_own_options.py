@@ -85,3 +85,34 @@ def test_twin_options_warn_and_cannot_be_named_by_text(read):
         pytest.raises(CaresnbError, match="the text of several options"),
     ):
         read("question,A,B,C,answer\nWhich?,one,one,two,one\n")
+
+
+@pytest.mark.parametrize("key", ["F", "B. b2", "f6", "(b)"])
+def test_options_in_the_question_are_found_by_any_kind_of_key(read_lines, key):
+    question = "Which?\nA. a1\nB. b2\nC. c3\nD. d4\nE. e5\nF. f6"
+    (row,) = read_lines({"question": question, "answer": key})
+    assert (row["question"], len(row["choices"])) == ("Which?", 6)
+    assert row["answer"] == key.strip("(")[0].upper()
+
+
+def test_lettered_lines_that_the_key_does_not_name_warn(read_lines):
+    with pytest.warns(CaresnbWarning, match="key names none of them"):
+        (row,) = read_lines({"question": "Which?\nA. one\nB. two", "answer": "neither"})
+    assert row["kind"] == "open"
+
+
+@pytest.mark.parametrize("header", ["Opton C", "Option C [spare]", "C (rarely used)"])
+def test_a_last_option_is_not_lost_to_an_odd_header(read, header):
+    with pytest.raises(CaresnbError, match="may be option C"):
+        read(f"question,Option A,Option B,{header},answer\nWhich?,x,y,z,A")
+
+
+def test_an_option_may_be_marked_as_optional(read):
+    (row,) = read("question,A,B,C (if any),Topic,answer\nWhich?,x,y,z,heart,A")
+    assert (row["choices"], row["topic"]) == (["x", "y", "z"], "heart")
+
+
+@pytest.mark.parametrize("option", ["2-Jan", "Oct-20", "#NAME?"])
+def test_an_option_that_a_spreadsheet_spoilt_warns(read, option):
+    with pytest.warns(CaresnbWarning, match="format the column as text"):
+        read(f"question,A,B,answer\nWhich?,one,{option},A")
