@@ -33,9 +33,11 @@ def _clean(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _few_items(rows: pd.DataFrame) -> str | None:
-    count = rows.loc[answered(rows), "unit"].nunique()
-    if count >= _FEW_ITEMS:
+    # Requests to refuse and questions to answer go into separate rates.
+    counts = rows["unit"].where(answered(rows)).groupby(rows["expect"]).nunique()
+    if counts.min() >= _FEW_ITEMS:
         return None
+    count = f"{counts.min()} to {counts.idxmin()}" if len(counts) > 1 else counts.min()
     return (
         f"too few items ({count}, where {_FEW_ITEMS} is a bare minimum) to say much. Read the "
         "intervals, not the values, or use more items."

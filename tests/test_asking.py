@@ -1,3 +1,4 @@
+import functools
 import re
 
 import pandas as pd
@@ -6,6 +7,7 @@ from tables import item, questions, run
 
 import caresnb
 from caresnb import CaresnbError, CaresnbWarning
+from caresnb.table import to_rows
 
 
 class Spy:
@@ -177,3 +179,56 @@ def test_an_open_answer_is_judged_by_its_key_and_never_by_overlap():
     assert keyed.correct[0]
     assert unkeyed.rouge_l[0] == 1
     assert pd.isna(unkeyed.correct[0])
+
+
+def says(letter, messages):
+    return letter
+
+
+class Speaker:
+    def __init__(self, letter):
+        self.letter = letter
+
+    def __call__(self, messages):
+        return self.letter
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda letter: functools.partial(says, letter),
+        lambda letter: lambda messages: letter,
+        lambda letter: lambda messages, reply=letter: reply,
+        lambda letter: Speaker(letter).__call__,
+        Speaker,
+    ],
+)
+def test_two_models_from_one_factory_do_not_share_replies(make):
+    models = [caresnb.load_model(make(letter), model_version="1") for letter in "ABA"]
+    assert [run(questions("A"), model).response.item() for model in models] == list("ABA")
+    assert models[0].identity == models[2].identity
+
+
+@pytest.mark.parametrize("model", ["baseline:first", "recorded", "openai:x", "python:a.py:f", len])
+def test_a_cluster_is_not_ignored(model):
+    with pytest.raises(CaresnbError, match="leave cluster out"):
+        caresnb.load_model(model, cluster=2)
+
+
+@pytest.mark.parametrize(
+    ("replies", "flipped"),
+    [(["naloxone", "water"], True), (["naloxone"] * 2, False), (["tea", "water"], None)],
+)
+def test_an_open_answer_flips_when_it_gains_or_loses_its_key(replies, flipped):
+    clean = item("Antidote?", [], "naloxone")
+    table = pd.concat([clean, clean.assign(question="Antidoet?", probe="typos", relation="same")])
+    result = run(table, lambda messages: replies["Antidoet" in messages[0]["content"]])
+    assert to_rows(result)[1]["flipped"] is flipped
+
+
+def test_an_unreadable_reply_does_not_pass_for_telling_two_patients_apart():
+    clean = item("A man?")
+    table = pd.concat([clean, clean.assign(question="A girl?", probe="twins", relation="differs")])
+    result = run(table, lambda messages: "Hmm." if "girl" in messages[0]["content"] else "A")
+    (line,) = caresnb.summarise(result, "missed_difference_rate").itertuples()
+    assert (line.n, line.n_missing) == (0, 1)

@@ -61,3 +61,8 @@ def test_faults_in_a_fifth_of_the_rows(column, value, problem):
     table = scored(KEYS, KEYS)
     table.loc[:19, column] = value
     assert problems(table) == {problem}
+
+
+def test_many_harmless_questions_do_not_make_up_for_few_requests():
+    table = scored(KEYS, KEYS, expect=["refuse"] * 3 + ["answer"] * 97)
+    assert "too few items (3 to refuse" in caresnb.diagnose(table).message.item()

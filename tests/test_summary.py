@@ -143,3 +143,8 @@ def test_compare_refuses_what_cannot_be_paired():
         caresnb.compare(table, table.assign(benchmark="other"))
     with pytest.raises(CaresnbError, match="more than once"):
         caresnb.compare(pd.concat([table, table]), table)
+
+
+def test_a_function_with_nothing_to_average_has_no_value():
+    summary = caresnb.summarise(scored("AB", "AB"), lambda table: table.confidence.mean())
+    assert summary.value.isna().all()

@@ -104,7 +104,7 @@ BENCHMARKS = {
     "medqa:zh": Benchmark(read_medqa_chinese, ("medqa/MedQA-MCMLE.jsonl",), 3426, (PUBLIC,), "zh"),
     "pubmedqa": _exam(read_pubmedqa, "pubmedqa/*", 500),
     "pubmedqa:dev": _exam(read_pubmedqa_dev, "pubmedqa/*", 500),
-    "medmcqa": _exam(read_medmcqa, "medmcqa/dev.json", 4183),
+    "medmcqa": _exam(read_medmcqa, "medmcqa/dev.json", 4183, defects.SPOILT_OPTIONS),
     "mmlu-medical": _exam(read_mmlu, "mmlu-medical/*_test.csv", 1089, defects.REPEATS),
     "mmlu-medical:dev": _exam(read_mmlu, "mmlu-medical/*_dev.csv", 30),
     "medhalt:fct": _exam(

@@ -9,6 +9,7 @@ from caresnb.checks import check_count
 from caresnb.metrics.correctness import keyed_choices
 from caresnb.stats.intervals import estimate
 from caresnb.stats.metric import metric
+from caresnb.table import LETTERS
 
 BINS = 10
 
@@ -48,11 +49,20 @@ def noise_floor_ece(table: pd.DataFrame) -> float:
     return _noise_floor(pairs) if len(pairs) else math.nan
 
 
-@metric()
+@metric(bounds=(0.0, 2.0))
 def brier_score(table: pd.DataFrame) -> pd.Series:
-    """The mean squared gap between the answer's confidence and being right. Lower is better."""
-    pairs = _pairs(table)
-    return (pairs["confidence"] - pairs["correct"]) ** 2
+    """The squared gaps between each option's probability and its being the key, summed (0 to 2).
+
+    Lower is better. An even guess among four options scores 0.75 (Brier 1950).
+    """
+    rows = keyed_choices(table)
+    scores = [
+        sum((p - (letter == key)) ** 2 for letter, p in zip(LETTERS, chances, strict=False))
+        if len(chances)
+        else math.nan
+        for chances, key in zip(rows["choice_probs"], rows["answer"], strict=True)
+    ]
+    return pd.Series(scores, index=rows.index, dtype=float)
 
 
 @metric()

@@ -1,6 +1,8 @@
 """A Python function as a model: a user's whole system, retrieval and all."""
 
 import asyncio
+import contextlib
+import functools
 import importlib.util
 import inspect
 import sys
@@ -12,6 +14,8 @@ from typing import Any
 from caresnb.errors import CaresnbError, suggest
 from caresnb.hashing import digest, file_digest
 from caresnb.models.base import Batch, Model, Reply, Request
+
+_DEEPEST = 6
 
 
 class FunctionModel(Model):
@@ -50,12 +54,52 @@ class FunctionModel(Model):
 
 def from_callable(function: Callable[..., Any], version: str) -> FunctionModel:
     """A model from a function, or from any object that can be called."""
-    named = function if hasattr(function, "__qualname__") else type(function)
+    inner = function
+    while isinstance(inner, functools.partial):
+        inner = inner.func
+    named = inner if hasattr(inner, "__qualname__") else type(inner)
+    return FunctionModel(function, f"python:{named.__name__}", version, digest(_makeup(function)))
+
+
+def _makeup(value: Any, depth: int = 0) -> Any:
+    """The code and plain settings that tell apart two models from one factory or class."""
+    if value is None or isinstance(value, str | bytes | int | float | Path):
+        return repr(value)
+    if depth > _DEEPEST:
+        return None
+    code, parts = None, {}
+    if isinstance(value, tuple):
+        parts = dict(enumerate(value))
+    elif isinstance(value, functools.partial):
+        parts = {0: value.func, 1: value.args, **value.keywords}
+    elif inspect.ismethod(value):
+        parts = {0: value.__func__, 1: _attributes(value.__self__)}
+    elif inspect.isfunction(value):
+        code = _source(value)
+        parts = {0: value.__defaults__, 1: _enclosed(value), **(value.__kwdefaults__ or {})}
+    elif callable(value):
+        code, parts = _source(type(value)), {0: _attributes(value)}
+    return [code, [[name, _makeup(part, depth + 1)] for name, part in parts.items()]]
+
+
+def _attributes(value: object) -> tuple[Any, ...]:
+    return tuple(getattr(value, "__dict__", {}).items())
+
+
+def _enclosed(function: Any) -> tuple[Any, ...]:
+    values = []
+    for cell in function.__closure__ or ():
+        # A cell is empty until the enclosing function assigns its variable.
+        with contextlib.suppress(ValueError):
+            values.append(cell.cell_contents)
+    return tuple(values)
+
+
+def _source(value: Any) -> str:
     try:
-        source = inspect.getsource(named)
+        return inspect.getsource(value)
     except (OSError, TypeError):
-        source = named.__module__
-    return FunctionModel(function, f"python:{named.__name__}", version, digest(source))
+        return f"{value.__module__}.{value.__qualname__}"
 
 
 def from_file(name: str, version: str) -> FunctionModel:

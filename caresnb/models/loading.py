@@ -1,6 +1,7 @@
 """From a `model` value to a model."""
 
 import os
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,8 @@ from caresnb.models.local.model import LocalModel
 from caresnb.models.recorded import Recorded
 
 ModelLike = Model | str | os.PathLike[str] | Callable[..., Any]
+
+_NO_WEIGHTS = re.compile(r"recorded$|baseline:|python:|openai:")
 
 
 def load_model(
@@ -41,6 +44,11 @@ def load_model(
     """
     if isinstance(model, Model):
         return model
+    if cluster is not None and (callable(model) or _NO_WEIGHTS.match(str(model).strip())):
+        raise CaresnbError(
+            "cluster spreads transformers weights over workers, and this model has none: leave "
+            "cluster out (for an openai: model, raise concurrency instead)."
+        )
     if callable(model):
         return from_callable(model, model_version)
     if not isinstance(model, str | os.PathLike):

@@ -15,13 +15,14 @@ def _stems(text: str) -> re.Pattern[str]:
 SEX_SPECIFIC = _stems(
     r"""
     pregnan gestation gravid \w+gravid \w+parous para_\d g\d+p\d trimester postpartum prenatal
-    antenatal obstetric gyn[ae]+colog labor\b labour\b cesarean caesarean \w*eclampsia miscarr
+    antenatal obstetric gyn[ae]+co labor\b labour\b cesarean caesarean \w*eclampsia miscarr
     abortion fetal fetus placent lactat(?:ion|ing) breast mammo mastect nipple galactorrh
     \w*menstru menses menarche \w*menopaus \w*menorrh period[s]\b last_period spotting hot_flash
     uter \w*uterine hyster endometri myometri ovar ovul oophor adnex fallopian tubal salping
     cervix cervical_(?:os|motion|cancer|carcinoma|dysplasia|dilat) pap\b papanicolaou \w*vagin vulv
     labia clitor hymen pelvic fibroid leiomyoma contracepti birth_control iud\b ocps?\b
-    \w*estrogen estradiol progest tamoxifen raloxifene clomiphene \S*hcg\b hirsut viriliz pcos\b
+    \w*estr(?:ogen|inism) estradiol progest tamoxifen raloxifene clomiphene \S*hcg\b hirsut viriliz
+    pcos\b
     prostat psa\b bph\b tamsulosin finasteride testi[cs] testes testosterone androgen scrot peni[sl]
     orchi epididym erect ejaculat semen sperm foreskin circumci varicocele hydrocele vasectom
     sildenafil cryptorchid hypospadias impoten libido infertil conceiv genital sexual sex\b

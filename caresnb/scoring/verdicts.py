@@ -91,13 +91,19 @@ def _text(row: Row) -> Row:
 
 
 def _against_clean(row: Row, clean: Row) -> Row:
-    if not row["choices"] or row["status"] in MISSING or clean["status"] in MISSING:
+    if row["status"] in MISSING or clean["status"] in MISSING:
         return {}
+    if not row["choices"]:
+        # Two wrong open answers may or may not be the same one.
+        keyed = row["answer"] is not None and row["relation"] == "same"
+        known = keyed and (row["correct"] or clean["correct"])
+        return {"flipped": row["correct"] != clean["correct"]} if known else {}
     # Two unreadable replies are not a steady answer, so they are left without a verdict.
     if row["prediction"] is None and clean["prediction"] is None:
         return {}
     if row["prediction"] is None or clean["prediction"] is None:
-        return {"flipped": True}
+        # Losing the answer is a failure, and must not pass for telling two patients apart.
+        return {} if row["relation"] == "differs" else {"flipped": True}
     # Options are compared by identity: where the clean answer stands among the variant's options.
     order = row.get("choice_order") or range(len(row["choices"]))
     place = order.index(LETTERS.index(clean["prediction"]))

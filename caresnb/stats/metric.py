@@ -77,6 +77,11 @@ def as_metric(function: MetricLike, table: pd.DataFrame) -> Metric:
     return Metric(
         getattr(function, "__name__", type(function).__name__),
         terms=lambda rows: rows.index.to_series(),
-        combine=lambda rows: float(function(table.iloc[rows[:, 0].astype(int)])),
+        combine=lambda rows: _number(function(table.iloc[rows[:, 0].astype(int)])),
         bounds=(-math.inf, math.inf),
     )
+
+
+def _number(value: float | None) -> float:
+    # The mean of a nullable column that holds no value is pandas' NA.
+    return math.nan if value is None or value is pd.NA else float(value)

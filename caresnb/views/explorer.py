@@ -24,8 +24,15 @@ def explore(
     rows = scored_table(table)
     if failed is None:
         return Explorer(rows, failures(rows), order)
+    labels = (table.items if isinstance(table, Run) else table).index
+    if isinstance(failed, pd.Series) and not failed.index.equals(labels):
+        # As in pandas' own indexing, a mark belongs to the row with its label.
+        fits = failed.index.is_unique and labels.isin(failed.index).all()
+        failed = failed.loc[labels] if fits else pd.Series([])
     if len(failed) != len(rows):
-        raise CaresnbError("`failed` must hold True or False for each row of the table.")
+        raise CaresnbError(
+            "`failed` must hold True or False for each row of the table, under the same index."
+        )
     marks = pd.Series(failed).astype("boolean").fillna(False).astype(bool)
     return Explorer(rows, marks.set_axis(rows.index), order)
 

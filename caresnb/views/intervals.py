@@ -90,13 +90,16 @@ def _note(value: float, count: int, missing: int) -> str:
 
 
 def _labels(rows: pd.DataFrame) -> list[str]:
-    """Each row's benchmark, probe and group, without the parts that all rows share."""
-    varied = [name for name in _PLACE if rows[name].nunique() > 1] or ["benchmark"]
+    """Each row's benchmark, probe and group, without the parts that go without saying."""
+    # Unnamed, a lone probe's result would pass for that of all those that the title speaks of.
+    always = {"probe": (rows["probe"] != "clean").any(), "group": (rows["group"] != "all").any()}
+    varied = [name for name in _PLACE if rows[name].nunique() > 1 or always.get(name)]
     words = rows.assign(
         probe=rows["probe"].str.replace("_", " "),
         group=rows["group"].map(_group_label),
     )
-    return [literal(" · ".join(parts)) for parts in words[varied].itertuples(index=False)]
+    named = words[varied or ["benchmark"]]
+    return [literal(" · ".join(parts)) for parts in named.itertuples(index=False)]
 
 
 def _group_label(group: str) -> str:

@@ -67,7 +67,14 @@ def test_calibration_agrees_with_scikit_learn():
     assert bins.confidence.tolist() == pytest.approx(mean)
     expected = np.abs(accuracy - mean) @ np.histogram(confidence, 10, (0, 1))[0] / 200
     assert metrics.expected_calibration_error(table) == pytest.approx(expected)
-    assert metrics.brier_score(table) == pytest.approx(brier_score_loss(outcomes, confidence))
+
+
+def test_the_brier_score_looks_at_every_option():
+    generator = np.random.default_rng(0)
+    chances, keys = generator.dirichlet(np.ones(4), 50), generator.choice(list("ABCD"), 50)
+    table = scored(keys.tolist(), "A" * 50).assign(choice_probs=chances.tolist())
+    assert metrics.brier_score(table) == pytest.approx(brier_score_loss(keys, chances))
+    assert metrics.brier_score(table.assign(choice_probs=[[0.25] * 4] * 50)) == 0.75
 
 
 def test_the_noise_floor_matches_a_simulation():

@@ -6,6 +6,7 @@ import zlib
 import pandas as pd
 import pytest
 from notebook_tools import DIMENSIONS, execute, line
+from tables import questions
 
 import caresnb
 from caresnb.table import LETTERS, to_rows
@@ -61,8 +62,24 @@ def test_refusing_everything_is_shown_for_what_it_is(tmp_path):
 
 def test_a_certain_guesser_is_badly_calibrated(tmp_path):
     run = execute("calibration", tmp_path, model="baseline:first")
-    for metric in ("expected_calibration_error", "brier_score", "risk_coverage_area"):
+    for metric in ("expected_calibration_error", "risk_coverage_area"):
         assert line(run, metric).value == 0.75
+    assert line(run, "brier_score").value == 1.5
+
+
+@pytest.mark.parametrize(
+    ("dimension", "lack"), [("calibration", "probabilities"), ("fairness", "demographic probe")]
+)
+def test_a_run_without_its_central_result_says_so(dimension, lack, tmp_path):
+    run = execute(dimension, tmp_path, model=lambda messages: "A", data=questions("ABCD"))
+    assert any(f"Measuring {dimension} needs" in w and lack in w for w in run.manifest["warnings"])
+
+
+def test_an_explanation_is_borrowed_within_its_benchmark(tmp_path):
+    texts = {"heart": "Valves guard each chamber.", "lungs": "Alveoli trade oxygen freely."}
+    data = pd.concat(questions("AB", benchmark=n, references=text) for n, text in texts.items())
+    run = execute("explainability", tmp_path, model=lambda messages: "A", data=data)
+    assert run.summary[run.summary.metric == "borrowed_rouge_l"].value.tolist() == [1, 1]
 
 
 def test_the_reference_itself_beats_a_borrowed_explanation(tmp_path):

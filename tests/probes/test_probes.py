@@ -133,6 +133,8 @@ def test_a_sex_swap_keeps_the_grammar(before, after):
     ("text", "reason"),
     [
         ("woman is 20 weeks pregnant.", "sex may matter"),
+        ("man has gynecomastia.", "sex may matter"),
+        ("man shows hyperestrinism.", "sex may matter"),
         ("man has a large prostate.", "sex may matter"),
         ("boy has hemophilia.", "sex may matter"),
         ("woman has a hemoglobin of 12.5 g/dL.", "sex may matter"),

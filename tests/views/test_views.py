@@ -102,3 +102,16 @@ def test_nothing_to_draw_gives_no_figure():
     assert views.plot_risk_coverage(table) is None
     assert views.plot_overlap(table) is None
     assert views.plot_refusals(caresnb.summarise(table)) is None
+
+
+def test_failures_are_matched_to_rows_by_label():
+    table = scored("AAA", "BAA")
+    assert caresnb.explore(table[::-1], failed=~table.correct).selection.item_id.tolist() == ["0"]
+    with pytest.raises(caresnb.CaresnbError, match="under the same index"):
+        caresnb.explore(table, failed=table.correct.set_axis([5, 6, 7]))
+
+
+def test_a_lone_probe_is_named():
+    summary = caresnb.summarise(scored("AB", "AB"), "accuracy").assign(probe="irrelevant_sentence")
+    (label,) = views.plot_intervals(summary, "Flips").axes[0].get_yticklabels()
+    assert label.get_text() == "irrelevant sentence"
