@@ -4,7 +4,7 @@ One table passes through `load`, `probe`, `ask` and `score`; `summarise`, `compa
 read it.
 """
 
-from caresnb import metrics, probes, views
+from caresnb import metrics, probes, review, views
 from caresnb.asking import ask
 from caresnb.audit import Audit
 from caresnb.comparison import compare
@@ -36,6 +36,7 @@ __all__ = [
     "open_run",
     "probe",
     "probes",
+    "review",
     "score",
     "summarise",
     "views",
