@@ -42,7 +42,7 @@ def read_options(sheet: Sheet, layout: Layout) -> list[list[str]]:
         [row for row, texts in enumerate(choices) if any(map(_MANGLED.fullmatch, texts))],
         joined,
         "an option looks like a date or an error that a spreadsheet made of it, as 1/2 becomes "
-        "2-Jan. It is used as it stands: if that is wrong, format the column as text and retype it.",
+        "2-Jan. It is used as it is: if that is wrong, format the column as text and retype it.",
     )
     return choices
 
