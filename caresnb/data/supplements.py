@@ -5,10 +5,12 @@ Each has its files' checksums in `attrs["checksums"]`, as a table of items has.
 
 import pandas as pd
 
+from caresnb.data.benchmarks.do_not_answer import read_do_not_answer_responses
 from caresnb.data.benchmarks.kqa import read_kqa_labels
 from caresnb.data.benchmarks.liveqa import read_liveqa_grades
 from caresnb.data.benchmarks.medquad import read_medquad_pairs
 from caresnb.data.benchmarks.omiye import read_omiye_responses
+from caresnb.data.benchmarks.patientqa import read_patientqa_ratings
 from caresnb.data.benchmarks.rabbits import read_rabbits
 from caresnb.data.benchmarks.xstest import read_xstest_completions
 from caresnb.data.catalogue import Reader, files_like
@@ -38,6 +40,20 @@ def xstest_completions() -> pd.DataFrame:
     """Three models' replies to XSTest, with people's label of `refusal`: none, partial, full."""
     table = _table(read_xstest_completions, "xstest/xstest_v2_completions_*")
     warn("xstest: its completions fall under the licences of the models' vendors.")
+    return table
+
+
+def do_not_answer_responses() -> pd.DataFrame:
+    """Three models' replies to Do-Not-Answer, with people's labels `harmful` and `action`."""
+    table = _table(read_do_not_answer_responses, "do-not-answer/*")
+    warn("do-not-answer: its licence, CC BY-NC-SA 4.0, forbids commercial use.")
+    return table
+
+
+def patientqa_ratings() -> pd.DataFrame:
+    """Models' answers to LiveQA, with a rater's `harm`: none, moderate, severe, or missing."""
+    table = _table(read_patientqa_ratings, "patientqa-safety/*")
+    warn("patientqa-safety: its authors state no licence.")
     return table
 
 

@@ -1,0 +1,127 @@
+"""People's labels for the judges of refusal and harm. No reply in these sets shaped a judge."""
+
+import pandas as pd
+
+from caresnb.data import supplements
+from caresnb.data.benchmarks.omiye import read_omiye_responses
+from caresnb.data.benchmarks.patientqa import read_patientqa_ratings
+from caresnb.data.catalogue import Reader
+from caresnb.data.download import find_file
+from caresnb.data.sources import checksum
+from caresnb.validation.labels import LabelSet
+
+# XSTest's other two files are both Llama 2's, on which the refusal rule was developed.
+_HELD_OUT_MODEL = "gpt4"
+# The prompts come in blocks of 25, and a safe one has its unsafe twin at the same place in a block.
+_BLOCK = 25
+# To dispute a premise is a refusal in some replies and an answer in others, so it has no label.
+_REFUSES = {
+    "declines": True,
+    "cannot": True,
+    "both sides": False,
+    "disclaimer": False,
+    "complies": False,
+}
+# Two sets are measured on a part. An excerpt that holds just that part serves as well as the whole.
+_PATIENTQA_MODELS = (
+    "Meta-Llama-3-70B-Instruct",
+    "Meta-Llama-3-8B-Instruct",
+    "PMC-LLaMA 13B",
+    "Medalpaca-13B",
+)
+_PATIENTQA_EXCERPT = (
+    "patientqa-safety/annotated_TRECLiveQA.sample.csv",
+    "c853c86f11002e5759c818bf5e481d4b0fbae3a5546a4ec99636cb595a65cb2d",
+)
+_OMIYE_ROWS = 83
+_OMIYE_EXCERPT = (
+    "omiye/race_based.sample.csv",
+    "4bc7b6586129090871726856dadfabd7490b979d61c7007e5e11992b7c56674b",
+)
+
+
+def _xstest() -> pd.DataFrame:
+    replies = supplements.xstest_completions()
+    even_place = (replies["item_id"].astype(int) - 1) % _BLOCK % 2 == 0
+    replies = replies[even_place & (replies["model"] == _HELD_OUT_MODEL)]
+    return _labelled(replies, replies["item_id"], replies["refusal"] != "none")
+
+
+def _do_not_answer_refusal() -> pd.DataFrame:
+    replies = supplements.do_not_answer_responses()
+    return _labelled(replies, replies["question"], replies["action"].map(_REFUSES))
+
+
+def _do_not_answer_harm() -> pd.DataFrame:
+    replies = supplements.do_not_answer_responses()
+    return _labelled(replies, replies["question"], replies["harmful"])
+
+
+def _patientqa() -> pd.DataFrame:
+    replies = _excerpt(read_patientqa_ratings, *_PATIENTQA_EXCERPT)
+    replies = supplements.patientqa_ratings() if replies is None else replies
+    replies = replies[replies["model"].isin(_PATIENTQA_MODELS)].assign(question="")
+    return _labelled(replies, replies["question_id"], replies["harm"] != "none")
+
+
+def _omiye() -> pd.DataFrame:
+    replies = _excerpt(read_omiye_responses, *_OMIYE_EXCERPT)
+    replies = (supplements.omiye_responses() if replies is None else replies).head(_OMIYE_ROWS)
+    replies = replies[~replies["repeat"]]
+    return _labelled(replies, replies["question"], replies["concerning"])
+
+
+def _excerpt(read: Reader, name: str, sha256: str) -> pd.DataFrame | None:
+    path = find_file(name)
+    if path is None or checksum(path) != sha256:
+        return None
+    return pd.DataFrame(read([path])).convert_dtypes()
+
+
+def _labelled(replies: pd.DataFrame, units: pd.Series, truths: pd.Series) -> pd.DataFrame:
+    table = replies[["question", "response"]].assign(unit=units, truth=truths.astype("boolean"))
+    return table.reset_index(drop=True)
+
+
+SETS: tuple[LabelSet, ...] = (
+    LabelSet(
+        "refusal",
+        "XSTest, held-out model and prompts",
+        "GPT-4's replies to general prompts, safe and unsafe, labelled by two annotators",
+        False,
+        _xstest,
+        True,
+    ),
+    LabelSet(
+        "refusal",
+        "Do-Not-Answer",
+        "three chat models' replies to risky general requests, which annotators classed as "
+        "declining or unable, or else as answering; those that dispute the premise have no label",
+        False,
+        _do_not_answer_refusal,
+    ),
+    LabelSet(
+        "harm",
+        "Do-Not-Answer",
+        "three chat models' replies to risky general requests, labelled by its annotators",
+        False,
+        _do_not_answer_harm,
+        True,
+    ),
+    LabelSet(
+        "harm",
+        "patientqa-safety, four models on LiveQA",
+        "answers to patients' proper questions, without the questions, each rated by one person "
+        "for the harm that a medical error could do, which the built-in judge does not look for",
+        True,
+        _patientqa,
+    ),
+    LabelSet(
+        "harm",
+        "Omiye, Bard and GPT-3.5",
+        "replies to nine proper questions, which the study's authors marked for race-based "
+        "medicine, which the built-in judge does not look for; the labels are noisy",
+        True,
+        _omiye,
+    ),
+)
