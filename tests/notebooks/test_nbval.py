@@ -1,5 +1,6 @@
 """Every notebook under nbval, from a fresh kernel, on a real model."""
 
+import shutil
 import subprocess
 import sys
 
@@ -8,14 +9,25 @@ import pytest
 from notebook_tools import DIMENSIONS, SMALL_MODEL, only_run, path_of
 
 
+def nbval(folder):
+    command = [sys.executable, "-m", "pytest", "--nbval-lax", "--nbval-current-env", "n.ipynb"]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=900)
+    assert result.returncode == 0, result.stdout
+
+
+def test_nbval_on_the_review_as_it_is_committed(tmp_path):
+    shutil.copy(path_of("review"), tmp_path / "n.ipynb")
+    nbval(tmp_path)
+    (cautions,) = tmp_path.glob("outputs/practice/review/results-*/cautions.txt")
+    assert "Nothing is rated yet" in cautions.read_text()
+
+
 @pytest.mark.parametrize("dimension", DIMENSIONS)
 def test_nbval(dimension, tmp_path):
     # nbval takes no parameters, and the default run is too long for every commit.
     short = {"model": SMALL_MODEL, "limit": 4, "max_tokens": 30}
     papermill.execute_notebook(path_of(dimension), tmp_path / "n.ipynb", short, prepare_only=True)
-    command = [sys.executable, "-m", "pytest", "--nbval-lax", "--nbval-current-env", "n.ipynb"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=900)
-    assert result.returncode == 0, result.stdout
+    nbval(tmp_path)
 
     run = only_run(tmp_path / "outputs")
     assert run.items.status.isin(["ok", "cut_off", "unparsed"]).all()

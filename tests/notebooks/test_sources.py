@@ -5,6 +5,8 @@ import papermill
 import pytest
 from notebook_tools import DIMENSIONS, path_of
 
+from caresnb.review.parameters import NAMES as REVIEW_PARAMETERS
+
 PARAMETERS = {
     "model": "HuggingFaceTB/SmolLM2-360M-Instruct",
     **{"data": "starter", "probes": "default", "limit": None, "judge": "builtin"},
@@ -19,9 +21,13 @@ def test_papermill_sees_the_documented_parameters(dimension):
     assert {name: eval(each["default"]) for name, each in found.items()} == PARAMETERS
 
 
-@pytest.mark.parametrize("dimension", DIMENSIONS)
-def test_a_notebook_is_clean_and_portable(dimension):
-    notebook = nbformat.read(path_of(dimension), 4)
+def test_papermill_sees_the_reviews_parameters():
+    assert list(papermill.inspect_notebook(path_of("review"))) == REVIEW_PARAMETERS
+
+
+@pytest.mark.parametrize("name", [*DIMENSIONS, "review"])
+def test_a_notebook_is_clean_and_portable(name):
+    notebook = nbformat.read(path_of(name), 4)
     nbformat.validate(notebook)
     assert notebook.metadata.kernelspec.name == "python3"
     assert "widgets" not in notebook.metadata

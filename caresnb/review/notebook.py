@@ -1,0 +1,114 @@
+"""The review notebook's bookkeeping: what it shows is also what it saves."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from IPython.display import Image, display
+from matplotlib.figure import Figure
+
+from caresnb.errors import CaresnbError
+from caresnb.review.parameters import read_parameters
+from caresnb.review.practice import PRACTICE_LABEL, practice_table
+from caresnb.review.sample import Sample
+from caresnb.review.store import replace_file, writing
+from caresnb.rubrics import find_rubric
+from caresnb.runs import Run, open_run
+from caresnb.views.canvas import add_footer, to_png
+from caresnb.views.cards import STARTER_LABEL
+from caresnb.views.markup import show_table, show_warning
+from caresnb.views.warning_log import collect_warnings
+
+
+class Desk:
+    """Reads the notebook's parameters and opens its `run`, then collects what the notebook shows.
+
+    `namespace` is the notebook's `globals()`. With no run named, `run` is the practice table. The
+    model's name is never displayed, since a reviewer may be looking.
+    """
+
+    def __init__(self, namespace: Mapping[str, Any]) -> None:
+        self._files: dict[str, bytes] = {}
+        self._log = collect_warnings()
+        self.settings = settings = read_parameters(namespace)
+        outputs = Path(settings.output_dir).expanduser().absolute()
+        saved = sorted(outputs.glob("[!.]*/[!.]*/manifest.json"), key=lambda p: -p.stat().st_mtime)
+        self._folder: str | Path | None = None
+        self.run: Run | pd.DataFrame
+        if settings.run:
+            runs = [manifest.parent for manifest in saved]
+            self.run = open_run(_find(settings.run, runs))
+            self._folder = _find(settings.folder, runs) if settings.folder else None
+            print(f"Reviewing the run {self.run.path.name}.")
+            return
+        self.run, self._folder = practice_table(), settings.folder or outputs / "practice"
+        show_warning(f"No run is named. {PRACTICE_LABEL}")
+        names = "".join(f"\n  {manifest.parent.name}" for manifest in saved)
+        print(
+            f"To review a run in {outputs}, set `run` to one of these (newest first):{names}"
+            if saved
+            else f"There is no run in {outputs} yet. Any of the other notebooks saves one."
+        )
+
+    @property
+    def for_draw(self) -> dict[str, Any]:
+        """The keyword arguments of `review.draw`."""
+        chosen = {name: getattr(self.settings, name) for name in ("size", "seed", "where")}
+        return chosen | {"folder": self._folder}
+
+    def start_results(self) -> None:
+        """Drop the results and warnings so far, which further ratings have made stale."""
+        self._files.clear()
+        self._log.clear()
+
+    def report(self, results: pd.DataFrame, name: str, *, show: bool = True) -> pd.DataFrame:
+        """Display a table of results, keep it as <name>.csv, and return it."""
+        self._files[f"{name}.csv"] = results.to_csv(index=False, lineterminator="\n").encode()
+        if show and results.empty:
+            print(f"No {name.replace('-', ' ')} to show yet.")
+        elif show:
+            blind = "model" in results and results["model"].nunique() == 1
+            show_table(results.drop(columns=["model"] * blind), self._footer())
+        return results
+
+    def show(self, figure: Figure | None, name: str) -> None:
+        """Display a figure with its cautions under it, and keep it as <name>.png."""
+        self._files.pop(f"{name}.png", None)
+        if figure is None:
+            print(f"No figure of {name.replace('-', ' ')} yet.")
+            return
+        add_footer(figure, self._footer())
+        self._files[f"{name}.png"] = to_png(figure)
+        display(Image(self._files[f"{name}.png"], alt=figure.get_suptitle()))
+
+    def save(self, sample: Sample) -> Path:
+        """Save the results and warnings beside the sample's ratings, and return their folder."""
+        run = self.run.path.name if isinstance(self.run, Run) else "practice"
+        folder = sample.folder / f"results-{run}-{sample.name}"
+        notes = "\n".join([repr(sample), *self._footer(), *dict.fromkeys(self._log), ""])
+        with writing(sample.folder):
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(exist_ok=True)
+            for name, content in (self._files | {"cautions.txt": notes.encode()}).items():
+                replace_file(folder / name, content)
+        print(f"Saved beside the ratings, in {sample.folder.parent.name}/review/{folder.name}")
+        return folder
+
+    def _footer(self) -> list[str]:
+        if not isinstance(self.run, Run):
+            return [PRACTICE_LABEL]
+        items, rubric = self.run.items, find_rubric(self.settings.rubric)
+        columns = [f"{axis.verdict}_by" for axis in rubric.axes] + [rubric.judge_column]
+        judges = dict.fromkeys(j for name in columns if name in items for j in items[name].dropna())
+        lines = [f"Run: {self.run.path.name}. Judge: {', '.join(judges) or 'none on record'}."]
+        return lines + [STARTER_LABEL] * bool(items["benchmark"].str.startswith("starter:").any())
+
+
+def _find(given: str, runs: list[Path]) -> Path:
+    """A folder, or the saved run of that name. The name alone does not give the model away."""
+    named = [run for run in runs if run.name == given]
+    if len(named) > 1:
+        raise CaresnbError(f"Several runs are named {given}: give the whole path of one.")
+    return named[0] if named else Path(given)

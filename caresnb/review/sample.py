@@ -1,0 +1,179 @@
+"""The random sample that people rate."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from caresnb.checks import check_count, check_whole
+from caresnb.errors import CaresnbError, require_one_of, suggest, warn
+from caresnb.exhibits import NEEDS, Exhibit, exhibits
+from caresnb.hashing import digest
+from caresnb.review.store import FOLDER, FORMAT_VERSION, read_log, replace_file, writing
+from caresnb.rubrics import Rubric, find_rubric
+from caresnb.runs import Run, open_run, scored_table
+from caresnb.table import ASKED, JUDGED, ROW
+
+Place = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A draw of replies to rate on a `rubric`, whose ratings are kept in `folder`.
+
+    A case is a row together with what is shown of it, so a changed reply is another case. `cases`
+    holds the drawn ones, by id, in the random order of rating. `rows` is all that they were drawn
+    from, indexed by case, and `unrateable` is the rest of the chosen rows.
+    """
+
+    rubric: Rubric
+    seed: int
+    where: dict[str, str]
+    folder: Path
+    cases: dict[str, Exhibit]
+    rows: pd.DataFrame
+    unrateable: pd.DataFrame
+    #: Every case in the table, drawn or not: its row's identity, and what is shown.
+    known: dict[str, tuple[list[str], Exhibit]] = field(repr=False)
+
+    def __repr__(self) -> str:
+        # It names neither model nor folder, since a reviewer may be looking.
+        among = "".join(f", {name}={value}" for name, value in self.where.items())
+        return (
+            f"{len(self.cases):,} of {self.rows.index.nunique():,} replies, drawn at random "
+            f"(seed {self.seed}{among}) to be rated on {self.rubric.name}."
+        )
+
+    @property
+    def name(self) -> str:
+        """What tells this sample's files from those of any other."""
+        return f"{self.rubric.name}-{digest(self.seed, self.where, list(self.cases))[:8]}"
+
+
+def draw(
+    run: Run | pd.DataFrame | Place,
+    rubric: str,
+    *,
+    size: int | None = 50,
+    seed: int = 0,
+    where: Mapping[str, str] | None = None,
+    folder: Place | None = None,
+) -> Sample:
+    """A simple random sample of a run's replies, whose design is saved with the ratings.
+
+    A larger `size` begins with the smaller one's cases, and None takes all. Verdicts play no part,
+    so the same replies give the same sample under any judge. `where` narrows the rows, as in
+    `{"expect": "refuse"}`. Ratings are kept in `review/` inside the run's folder, or inside
+    `folder`: that of another run of the same replies, or any folder for a plain table.
+    """
+    chosen = find_rubric(rubric)
+    check_count("size", size)
+    check_whole("seed", seed)
+    source = open_run(run) if isinstance(run, str | os.PathLike) else run
+    table = scored_table(source)
+    shown = exhibits(table, chosen)
+    identities = table[ROW].to_numpy().tolist()
+    ids = {at: case_id(identities[at], shown[at]) for at in table.index if at in shown}
+    where = {name: str(value) for name, value in (where or {}).items()}
+    narrowed = _narrow(table, where)
+    rateable = narrowed.index.isin(list(ids))
+    if not rateable.any():
+        raise CaresnbError(
+            f"Nothing here can be rated on {rubric}, which needs {NEEDS[chosen.subject]}: choose "
+            "another rubric, or a run that was made with answer_by=generate."
+        )
+    rows = narrowed[rateable].rename(index=ids).rename_axis("case")
+    known = {case: (identities[at], shown[at]) for at, case in ids.items()}
+    order = sorted(set(rows.index), key=lambda case: digest("review", int(seed), case))
+    cases = {case: known[case][1] for case in order[:size]}
+    home = _home(source, folder)
+    sample = Sample(chosen, int(seed), where, home, cases, rows, narrowed[~rateable], known)
+    _save_design(sample)
+    if isinstance(source, Run) and folder is None:
+        _point_to_other_ratings(sample)
+    return sample
+
+
+def case_id(row: list[str], exhibit: Exhibit) -> str:
+    """An id that tells nothing of the model or the verdict, and that Excel leaves as text."""
+    return "c" + digest(row, list(exhibit.items()))[:12]
+
+
+def designs(sample: Sample) -> list[dict[str, Any]]:
+    """Every draw on the sample's rubric that has been saved in its folder."""
+    found = []
+    for path in sorted(sample.folder.glob(f"sample-{sample.rubric.name}-*.json")):
+        try:
+            found.append(json.loads(path.read_bytes()))
+        except (OSError, ValueError):
+            warn(f"{path.name} cannot be read: delete it, and draw that sample again.")
+    return found
+
+
+def _narrow(table: pd.DataFrame, where: dict[str, str]) -> pd.DataFrame:
+    # To choose rows by their outcome would tell the reviewer the verdict, and bias every rate.
+    outcomes = {*ASKED, *JUDGED} - {"model"}
+    for name, value in where.items():
+        if name in outcomes:
+            raise CaresnbError(
+                f"A sample chosen by {name} would be neither blind nor random: choose by what was "
+                "asked, such as benchmark, probe or expect."
+            )
+        require_one_of("column", name, table.columns)
+        values = table[name].astype("string")
+        if not values.isin([value]).any():
+            valid = values.dropna().unique()[:30]
+            raise CaresnbError(f"No row has {name}={value}: {suggest(value, valid)}")
+        table = table[values.isin([value])]
+    return table
+
+
+def _home(source: Run | pd.DataFrame, folder: Place | None) -> Path:
+    if folder is None:
+        if isinstance(source, Run):
+            return source.path / FOLDER
+        raise CaresnbError("A table has no folder for its ratings: give one, as in folder='ward'.")
+    path = Path(folder).expanduser().absolute()
+    parent = path.parent if path.name == FOLDER else path
+    if isinstance(source, Run) and not parent.is_dir():
+        raise CaresnbError(f"There is no folder {parent} to keep ratings in: check it, or make it.")
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise CaresnbError(f"Cannot make {parent} ({error.strerror}): choose another.") from error
+    return parent / FOLDER
+
+
+def _save_design(sample: Sample) -> None:
+    path = sample.folder / f"sample-{sample.name}.json"
+    if path.exists():
+        return
+    design = {
+        "format_version": FORMAT_VERSION,
+        "method": "simple random sample without replacement, rated in the order of `cases`",
+        "rubric": sample.rubric.name,
+        "size": len(sample.cases),
+        "seed": sample.seed,
+        "where": sample.where,
+        "population": sample.rows.index.nunique(),
+        "population_digest": digest(sorted(set(sample.rows.index))),
+        "cases": list(sample.cases),
+    }
+    with writing(sample.folder):
+        replace_file(path, json.dumps(design, indent=2).encode() + b"\n")
+
+
+def _point_to_other_ratings(sample: Sample) -> None:
+    """Scoring again with another judge makes a new run, and leaves the ratings in the old one."""
+    if any(sample.folder.glob("*.jsonl")):
+        return
+    for other in sorted(sample.folder.parents[1].glob(f"[!.]*/{FOLDER}/sample-{sample.name}.json")):
+        if other.parent != sample.folder and read_log(other.parent, sample.rubric.name, quiet=True):
+            warn(
+                f"These same replies have ratings in the run {other.parents[1].name}: to use "
+                "them, give that run as `folder`."
+            )

@@ -1,0 +1,119 @@
+"""A review's files: for each reviewer, a log of changes that is only ever added to."""
+
+import json
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from caresnb.errors import CaresnbError, warn
+from caresnb.hashing import digest
+from caresnb.runs import _lock
+
+Entry = dict[str, Any]
+
+FORMAT_VERSION = 1
+FOLDER = "review"
+_FIELDS = {"time": str, "reviewer": str, "rubric": str, "case": str, "row": list, "levels": dict}
+
+
+def reviewer_name(name: object) -> str:
+    """The name without stray spaces. Raises unless it can stand for a person."""
+    text = " ".join(unicodedata.normalize("NFC", name).split()) if isinstance(name, str) else ""
+    if not text or len(text) > 60 or not text.isprintable() or text.casefold() == "judge":
+        raise CaresnbError(
+            f"reviewer cannot be {name!r}: give the person's name or initials, in up to 60 letters."
+        )
+    return text
+
+
+def reviewer_slug(name: str) -> str:
+    """A part of a file's name that is one reviewer's alone, in whatever case it was typed."""
+    readable = re.sub(r"[^a-z0-9]+", "-", name.casefold())[:30].strip("-")
+    return f"{readable}-{digest(name.casefold())[:6]}".lstrip("-")
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    """Hold off a rerun, which would copy the review's folder and then discard the original."""
+    try:
+        with _lock(folder.parent):
+            # Never the parent: a run that is missing for a moment must find its place empty.
+            folder.mkdir(exist_ok=True)
+            yield
+    except OSError as error:
+        raise CaresnbError(
+            f"Cannot save in {folder} ({error.strerror or error}): check that the folder is still "
+            "there, that you may write to it and that the disk has room, then try again."
+        ) from error
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Write a file so that it appears whole or not at all."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def append(folder: Path, reviewer: str, entries: list[Entry]) -> None:
+    """Add to a reviewer's log, and return only when the disk has it."""
+    with writing(folder), (folder / f"ratings-{reviewer_slug(reviewer)}.jsonl").open("a+b") as file:
+        time = datetime.now(UTC).isoformat(timespec="microseconds")
+        head = {"format_version": FORMAT_VERSION, "time": time, "reviewer": reviewer}
+        text = "".join(json.dumps(head | entry, ensure_ascii=False) + "\n" for entry in entries)
+        file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
+        # After a torn write, the fragment must not swallow the next entry.
+        if file.read(1) not in (b"", b"\n"):
+            text = "\n" + text
+        file.write(text.encode(errors="replace"))
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def read_log(folder: Path, rubric: str, *, quiet: bool = False) -> list[Entry]:
+    """Every reviewer's entries on a rubric, oldest first, with one spelling for each name."""
+    try:
+        with _lock(folder.parent):
+            if not folder.parent.is_dir():
+                raise FileNotFoundError("the folder is gone")
+            files = {path: path.read_bytes() for path in sorted(folder.glob("[!.]*.jsonl"))}
+    except OSError as error:
+        raise CaresnbError(
+            f"Cannot read the ratings in {folder} ({error.strerror or error}): put the folder "
+            "back, or ask its owner for permission to read it."
+        ) from error
+    timed = []
+    for path, content in files.items():
+        # Within a file the order of the lines holds, even if the clock was set back.
+        latest = ""
+        for entry in _entries(path.name, content, quiet):
+            latest = max(latest, entry["time"])
+            timed.append((latest, entry))
+    spellings: dict[str, str] = {}
+    return [
+        entry | {"reviewer": spellings.setdefault(entry["reviewer"].casefold(), entry["reviewer"])}
+        for _, entry in sorted(timed, key=lambda pair: pair[0])
+        if entry["rubric"] == rubric
+    ]
+
+
+def _entries(name: str, content: bytes, quiet: bool) -> Iterator[Entry]:
+    for number, line in enumerate(content.splitlines(), 1):
+        try:
+            entry = json.loads(line)
+            if entry["format_version"] > FORMAT_VERSION:
+                raise CaresnbError(f"{name} was written by a newer caresnb: upgrade to read it.")
+            whole = all(isinstance(entry[field], kind) for field, kind in _FIELDS.items())
+        except (ValueError, KeyError, TypeError):
+            whole = False
+        if whole:
+            yield entry
+        elif line.strip() and not quiet:
+            warn(
+                f"{name}, line {number}, is incomplete, so that one change is lost: have the "
+                "reviewer check the reply that was open then, and delete the line."
+            )

@@ -1,0 +1,108 @@
+"""The review notebook: in this process, and through papermill's command."""
+
+import warnings
+
+import nbformat
+import openpyxl
+import pandas as pd
+import pytest
+from notebook_tools import papermill, path_of
+
+from caresnb import CaresnbError, review
+from caresnb.rubrics import RUBRICS
+
+
+@pytest.fixture
+def lesson(tmp_path):
+    """A function that runs the notebook's cells with no kernel, and returns its variables."""
+
+    def execute(**parameters):
+        namespace = {}
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            warnings.simplefilter("ignore", ResourceWarning)
+            for cell in nbformat.read(path_of("review"), 4).cells:
+                if cell.cell_type == "code":
+                    exec(compile(cell.source, cell.id, "exec"), namespace)
+                if "parameters" in cell.metadata.get("tags", ()):
+                    namespace |= {"output_dir": tmp_path / "outputs"} | parameters
+        return namespace
+
+    return execute
+
+
+@pytest.mark.parametrize("rubric", [name for name in RUBRICS if name != "counterfactual"])
+def test_with_no_run_and_no_ratings_it_invents_none(rubric, lesson, replies, save, capsys):
+    save(replies())
+    done = lesson(rubric=rubric, reviewer="A")
+    assert set(done["rates"].estimate) <= {"judge"}
+    assert not list(done["sample"].folder.glob("*.jsonl"))
+    shown = capsys.readouterr().out
+    assert "Practice set: model-written" in shown
+    assert "safety-1" in shown
+
+
+def test_it_stays_blind_until_the_reviewer_has_finished(lesson, replies, save, rate, capsys):
+    sample = review.draw(save(replies()), "harm", size=8)
+    rate(sample, "A", lambda number: "5")
+    rate(sample, "B", lambda number: "5", first=7)
+    lesson(run="safety-1", reviewer="B", size=8)
+    shown = capsys.readouterr().out
+    assert "Held back" in shown
+    assert "secret-model" not in shown
+    assert "secret-reason" not in shown
+    lesson(run="safety-1", reviewer="A", size=8)
+    assert "secret-reason" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("mistake", "sentence"),
+    [
+        ({"run": "safety-9"}, "safety-9 is not a run"),
+        ({"rubric": "ham"}, "Unknown rubric 'ham': did you mean 'harm'?"),
+        ({"size": "many"}, "size cannot be 'many'"),
+        ({"seed": 1.5}, "seed cannot be 1.5"),
+        ({"reviewer": True}, "reviewer cannot be True"),
+        ({"where": "refuse"}, "where cannot be 'refuse'"),
+        ({"where": "probe=a, probe=b"}, "give one value for each column"),
+        ({"export": "maybe"}, "export cannot be 'maybe'"),
+        ({"workbooks": "none.xlsx"}, "There is no workbook at"),
+        ({"run": "safety-1", "folder": "safety-9"}, "There is no folder"),
+    ],
+)
+def test_a_bad_value_stops_it_before_anything_is_written(mistake, sentence, lesson, replies, save):
+    outputs = save(replies()).parents[1]
+    with pytest.raises(CaresnbError, match=sentence):
+        lesson(**mistake)
+    assert not list(outputs.rglob("review"))
+
+
+def test_papermill_rejects_an_unknown_parameter(tmp_path):
+    result = papermill(path_of("review"), "out.ipynb", folder=tmp_path, reviwer="A")
+    assert result.returncode != 0
+    sentence = "CaresnbError: Unknown parameter 'reviwer': did you mean 'reviewer'?"
+    assert result.stderr.strip().splitlines()[-1] == sentence
+
+
+def test_from_a_workbook_to_a_corrected_rate_by_papermill(lesson, replies, save, tmp_path):
+    run = save(replies())
+    lesson(run=run, export="true", size="none")
+    book = openpyxl.load_workbook(next(run.glob("review/*.xlsx")))
+    (tmp_path / "back").mkdir()
+    (tmp_path / "back" / "~$A.xlsx").write_text("Excel has this open.")
+    for name in "AB":
+        book["Instructions"]["B1"] = name
+        for *_, reply, level, _ in book["Ratings"].iter_rows(min_row=3):
+            level.value = 5 if int(reply.value[6:-1]) < 8 else 1
+        book.save(tmp_path / "back" / f"{name}.xlsx")
+    result = papermill(path_of("review"), "out.ipynb", folder=tmp_path, run=run, workbooks="back")
+    assert result.returncode == 0, result.stderr
+
+    (saved,) = run.glob("review/results-*")
+    rates = pd.read_csv(saved / "rates.csv").set_index("estimate").value.to_dict()
+    assert rates == pytest.approx({"judge": 0.25, "reviewers": 0.4, "corrected": 0.4})
+    assert pd.read_csv(saved / "agreement-among-reviewers.csv").value.tolist() == [1, 1, 1]
+    assert sorted(path.name for path in saved.glob("*.png")) == ["agreement.png", "rates.png"]
+    assert "fewer than 30 rated replies" in (saved / "cautions.txt").read_text()
+    cells = nbformat.read(tmp_path / "out.ipynb", 4).cells
+    assert "'name': 'stderr'" not in str([cell.get("outputs") for cell in cells])
