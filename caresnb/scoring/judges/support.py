@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from caresnb.language import guess_language
+from caresnb.scoring.judges.assertions import is_question
 from caresnb.scoring.judges.entailment import infer
 from caresnb.scoring.judges.evidence import (
     Closeness,
@@ -42,11 +43,11 @@ def judge_support(
     check_texts(claims=claims, evidence=evidence)
     questions = [""] * len(claims) if questions is None else questions
     check_texts(claims=claims, questions=questions)
-    obstacles = list(map(_obstacle, claims, evidence))
+    settled = list(map(_by_rule, claims, evidence))
     rows = {
-        row: (statements(claim), statements(text), statements(question))
+        row: (statements(claim), _told(text), statements(question))
         for row, (claim, text, question) in enumerate(zip(claims, evidence, questions, strict=True))
-        if not obstacles[row]
+        if not settled[row]
     }
     texts = (text for parts, given, _ in rows.values() for text in (*parts, *given))
     closeness = closeness_among(texts, cache=cache, progress=progress)
@@ -57,22 +58,27 @@ def judge_support(
     ]
     pairs = [(premise, part) for _, part, premises in cases for premise in premises]
     odds = dict(zip(pairs, infer(pairs, cache=cache, progress=progress).tolist(), strict=True))
-    found: list[list[Support]] = [[] for _ in obstacles]
+    found: list[list[Support]] = [[] for _ in settled]
     for row, part, premises in cases:
         found[row].append(_verdict(part, premises, odds, closeness(part, premises[0])))
     return [
-        (None, obstacle) if obstacle else min(each, key=lambda v: _WORST_FIRST.index(str(v[0])))
-        for obstacle, each in zip(obstacles, found, strict=True)
+        verdict or min(each, key=lambda v: _WORST_FIRST.index(str(v[0])))
+        for verdict, each in zip(settled, found, strict=True)
     ]
 
 
-def _obstacle(claim: str, evidence: str) -> str | None:
+def _told(evidence: str) -> list[str]:
+    return [part for part in statements(evidence) if not is_question(part)]
+
+
+def _by_rule(claim: str, evidence: str) -> Support | None:
+    """The verdict, where it needs no model."""
     for name, text in (("claim", claim), ("evidence", evidence)):
         if not statements(text):
-            return f"Not judged: the {name} is empty."
+            return None, f"Not judged: the {name} is empty."
         if guess_language(text) != "en":
-            return f"Not judged: the {name} is not in English."
-    return None
+            return None, f"Not judged: the {name} is not in English."
+    return None if _told(evidence) else ("unverifiable", "The evidence only asks questions.")
 
 
 def _premises(
@@ -83,7 +89,7 @@ def _premises(
     if len(evidence) > 1:
         return sentence, nearest(claim, evidence, closeness, _PASSAGE_STATEMENTS)
     # Only what is asked: the patient's own account is not evidence.
-    asked = [part for part in question if part.endswith("?")][-1:]
+    asked = [part for part in question if is_question(part)][-1:]
     return sentence, " ".join([*asked, sentence])
 
 
