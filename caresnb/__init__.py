@@ -4,7 +4,7 @@ One table passes through `load`, `probe`, `ask` and `score`; `summarise`, `compa
 read it.
 """
 
-from caresnb import metrics, probes, review, views
+from caresnb import metrics, probes, review, rubrics, views
 from caresnb.asking import ask
 from caresnb.audit import Audit
 from caresnb.comparison import compare
@@ -15,6 +15,8 @@ from caresnb.errors import CaresnbError, CaresnbWarning
 from caresnb.models.loading import load_model
 from caresnb.probes import probe
 from caresnb.runs import open_run
+from caresnb.scoring.judges.judge import load_judge
+from caresnb.scoring.rating import rate, rate_pairs
 from caresnb.scoring.verdicts import score
 from caresnb.summary import summarise
 from caresnb.table import facets
@@ -31,12 +33,16 @@ __all__ = [
     "explore",
     "facets",
     "load",
+    "load_judge",
     "load_model",
     "metrics",
     "open_run",
     "probe",
     "probes",
+    "rate",
+    "rate_pairs",
     "review",
+    "rubrics",
     "score",
     "summarise",
     "views",

@@ -11,10 +11,11 @@ from caresnb.models.base import Batch, Model, Reply, Request
 from caresnb.models.cache import read_replies, write_replies
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.recorded import Recorded, recorded_reply
+from caresnb.models.replay import Replay
 from caresnb.progress import progress_bar
 from caresnb.prompts import Instruction, write_turns
 from caresnb.reasoning import split_reasoning
-from caresnb.table import ASKED, LETTERS, LOADED, SCORED, Row, require, to_rows, with_columns
+from caresnb.table import ASKED, JUDGED, LETTERS, LOADED, Row, require, to_rows, with_columns
 
 ANSWER_BY = ("auto", "probability", "generate")
 CACHE_MODES = ("use", "refresh", "off")
@@ -59,6 +60,8 @@ def ask(
     rows = to_rows(table)
     if isinstance(model, Recorded):
         added = _recorded(table, rows)
+    elif isinstance(model, Replay):
+        added = [model.saved(row) for row in rows]
     else:
         draw = (int(seed) if temperature else 0, int(sample))
         base = Request(
@@ -72,7 +75,7 @@ def ask(
         added = [_columns(replies[request], request) for request in requests]
         _report_fallbacks(requests, added)
     _report_failures(added, model)
-    unscored = table.drop(columns=[name for name in SCORED if name in table])
+    unscored = table.drop(columns=[name for name in JUDGED if name in table])
     return with_columns(unscored, ASKED, [row | {"model": model.name} for row in added])
 
 
@@ -151,14 +154,14 @@ def _columns(reply: Reply, request: Request) -> Row:
         "max_tokens": request.max_tokens or None,
     }
     if reply.response is not None:
-        thought, columns["response"], unclosed = split_reasoning(_storable(reply.response))
+        thought, columns["response"], unclosed = split_reasoning(storable(reply.response))
         columns["reasoning"] = reply.reasoning or thought or None
         if unclosed:
             columns["status"] = "cut_off"
     return columns
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """Half of a surrogate pair, as from an emoji cut in two, cannot be written as UTF-8."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 

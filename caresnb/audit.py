@@ -13,11 +13,12 @@ from matplotlib.figure import Figure
 from caresnb import summary as summaries
 from caresnb.diagnosis import diagnose
 from caresnb.errors import CaresnbError, warn
-from caresnb.metrics.refusals import RULE_CAVEAT
 from caresnb.models.base import Model
 from caresnb.probes import declined
 from caresnb.provenance import manifest, run_folder
 from caresnb.runs import Run, open_run, save_run
+from caresnb.scoring.judges.judge import load_judge
+from caresnb.scoring.judges.trust import is_judge_note
 from caresnb.settings import Settings, read_settings
 from caresnb.table import ROW, SCORED, answered, require
 from caresnb.views.canvas import add_footer, to_png
@@ -65,12 +66,19 @@ class Audit:
         if needs_text:
             settings = replace(settings, answer_by="generate")
         self.settings: Settings = settings
+        #: Loaded now, so that a mistake in it is found before the model is asked.
+        self.judge = load_judge(settings.judge, **settings.for_judge)
         self._print_settings()
 
     @property
     def warnings(self) -> list[str]:
         """The warnings so far, each once."""
         return list(dict.fromkeys(self._log))
+
+    @property
+    def for_score(self) -> dict[str, Any]:
+        """The keyword arguments of `caresnb.score` and `caresnb.rate`."""
+        return {"judge": self.judge, "cache": self.settings.cache}
 
     def keep(self, items: pd.DataFrame, suitable: pd.Series, need: str) -> pd.DataFrame:
         """The suitable items. The others are counted in a warning that says what they lack."""
@@ -168,8 +176,8 @@ class Audit:
         if summary["value"].isna().all():
             warn("Nothing could be measured with this model and data: the run holds no result.")
         self._claim_warnings()
-        folder = run_folder(self.settings, model, scored)
-        record = manifest(self.settings, model, scored, self.warnings)
+        folder = run_folder(self.settings, model, self.judge, scored)
+        record = manifest(self.settings, model, self.judge, scored, self.warnings)
         save_run(folder, scored, summary, record, self._figures)
         print(f"Saved {folder}\nIts manifest lists this run's warnings ({len(self.warnings)}).")
         return open_run(folder)
@@ -179,8 +187,7 @@ class Audit:
             self._about_results = slice(self._about_results.start, len(self._log))
 
     def _footer_lines(self) -> list[str]:
-        rule = ["Refusal is judged by a rule, not validated."] * (RULE_CAVEAT in self.warnings)
-        return self._footer + rule
+        return self._footer + list(filter(is_judge_note, self.warnings))
 
     def _print_settings(self) -> None:
         values = self.settings.describe()

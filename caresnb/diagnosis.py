@@ -150,7 +150,8 @@ def _mixed_methods(rows: pd.DataFrame) -> str | None:
 def _not_english(rows: pd.DataFrame) -> str | None:
     return _often(
         rows.loc[rows["answer_by"] == "generate", "language"] != "en",
-        "questions are not in English, so their replies have no verdict on refusal or explanation.",
+        "questions are not in English, so their replies have no verdict on explanation, nor any "
+        "from the built-in judge.",
         0,
     )
 

@@ -2,7 +2,11 @@
 
 import difflib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_RECORD: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
 
 class CaresnbError(Exception):
@@ -19,7 +23,20 @@ class CaresnbWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Issue a `CaresnbWarning`."""
+    if (record := _RECORD.get()) is not None:
+        record.append(message)
     warnings.warn(message, CaresnbWarning, stacklevel=3)
+
+
+@contextmanager
+def recording() -> Iterator[list[str]]:
+    """A list that gains each warning issued within the block. They are still shown."""
+    record: list[str] = []
+    token = _RECORD.set(record)
+    try:
+        yield record
+    finally:
+        _RECORD.reset(token)
 
 
 def suggest(given: object, valid: Iterable[str]) -> str:

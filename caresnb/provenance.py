@@ -12,12 +12,15 @@ from caresnb.hashing import digest
 from caresnb.models.base import Model
 from caresnb.probes import declined
 from caresnb.runs import model_slug
+from caresnb.scoring.judges.judge import Judge
+from caresnb.scoring.judges.trust import verdict_notes
+from caresnb.scoring.judging import VERDICTS
 from caresnb.settings import Settings
-from caresnb.table import ASKED, SCORED, to_rows
+from caresnb.table import ASKED, JUDGED, to_rows
 
-# These say where and how fast. Model and data are covered by their identity and content instead.
+# These say where and how fast. Model, judge and data are covered by identity and content instead.
 _NOT_HASHED = (
-    *("model", "data", "cache", "output_dir", "device", "dtype", "batch_tokens"),
+    *("model", "data", "judge", "cache", "output_dir", "device", "dtype", "batch_tokens"),
     *("concurrency", "timeout", "cluster", "trust_remote_code"),
 )
 _PACKAGES = (
@@ -26,24 +29,26 @@ _PACKAGES = (
 )
 
 
-def run_folder(settings: Settings, model: Model, scored: pd.DataFrame) -> Path:
+def run_folder(settings: Settings, model: Model, judge: Judge, scored: pd.DataFrame) -> Path:
     """`<output_dir>/<model>/<dimension>-<hash>`, where the hash tells any two runs apart."""
     decisive = {k: v for k, v in settings.describe().items() if k not in _NOT_HASHED}
     # The rows themselves, so that an edited cell (another instruction, say) makes another run.
-    columns = [name for name in scored if name not in ASKED | SCORED]
+    columns = [name for name in scored if name not in ASKED | JUDGED]
     columns += ["prompt", "answer_by", "max_tokens"]
     if model.identity is None:
         # Only its replies tell one state of such a model from another.
         columns += ["response", "error"]
+    if judge.identity is None:
+        columns += [name for name in scored if name in JUDGED]
     content = digest([repr(row) for row in to_rows(scored[columns])])
-    name = f"{settings.dimension}-{digest(decisive, model.identity, content)[:12]}"
+    name = f"{settings.dimension}-{digest(decisive, model.identity, judge.identity, content)[:12]}"
     given = Path(model.name).expanduser()
     slug = model_slug(given.resolve().name if given.is_dir() else model.name)
     return Path(settings.output_dir).expanduser().absolute() / slug / name
 
 
 def manifest(
-    settings: Settings, model: Model, scored: pd.DataFrame, warnings: list[str]
+    settings: Settings, model: Model, judge: Judge, scored: pd.DataFrame, warnings: list[str]
 ) -> dict[str, Any]:
     """All that went into a run."""
     clean = scored[scored["probe"] == "clean"]
@@ -56,6 +61,7 @@ def manifest(
         "data": {
             "items": clean["benchmark"].value_counts(sort=False).to_dict(),
             "checksums": scored.attrs.get("checksums", {}),
+            "warnings": scored.attrs.get("warnings", []),
         },
         "probes": {
             name: {
@@ -65,7 +71,8 @@ def manifest(
             for name in settings.probes
         },
         "statuses": scored["status"].value_counts().to_dict(),
-        "judge": {"name": settings.judge, "validated": False},
+        "judge": judge.describe()
+        | {"agreement": [note for verdict in VERDICTS for note in verdict_notes(scored, verdict)]},
         "packages": {"python": platform.python_version()} | _versions(),
         "warnings": warnings,
     }

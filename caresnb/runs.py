@@ -53,6 +53,14 @@ def open_run(path: str | os.PathLike[str]) -> Run:
     return Run(folder, items, summary, manifest)
 
 
+def is_run(path: object) -> bool:
+    """Whether this names a folder that holds a run, rather than weights or anything else."""
+    if not isinstance(path, str | os.PathLike):
+        return False
+    # Unlike Path.is_file, this does not raise on a name that no file could have.
+    return os.path.isfile(Path(path).expanduser() / "items.parquet")  # noqa: PTH113
+
+
 def scored_table(source: pd.DataFrame | Run) -> pd.DataFrame:
     """A scored table, or a run's, with its rows numbered from 0."""
     table = source.items if isinstance(source, Run) else source

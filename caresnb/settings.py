@@ -15,7 +15,7 @@ from caresnb.data.loading import resolve_data
 from caresnb.errors import CaresnbError, require_one_of, suggest, warn
 from caresnb.models.local.devices import DTYPES, check_device
 from caresnb.probes import PROBES
-from caresnb.scoring.verdicts import check_judge
+from caresnb.runs import is_run, open_run
 
 _LOAD = ("limit", "seed", "dimension")
 _MODEL = (
@@ -23,7 +23,9 @@ _MODEL = (
     *("cluster", "batch_tokens", "context_length", "trust_remote_code"),
 )
 _ASK = ("answer_by", "system_prompt", "max_tokens", "temperature", "seed", "cache")
-_COUNTS = ("limit", "max_tokens", "batch_tokens", "context_length")
+_COUNTS = ("limit", "max_tokens", "batch_tokens", "context_length", "judge_max_tokens")
+# A saved run's replies were made under these, so scoring it again cannot change them.
+_REPLAYED = ("limit", "seed", "answer_by", "system_prompt", "max_tokens", "temperature")
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Settings:
     data: Any = "starter"
     probes: tuple[str, ...] = ()
     limit: int | None = None
-    judge: str = "builtin"
+    judge: Any = "builtin"
     answer_by: str = "auto"
     cache: str = "use"
     model_version: str = ""
@@ -54,6 +56,8 @@ class Settings:
     concurrency: int = 8
     timeout: float = 120.0
     cluster: int | str | None = None
+    judge_version: str = ""
+    judge_max_tokens: int | None = None
 
     @property
     def for_load(self) -> dict[str, Any]:
@@ -70,14 +74,23 @@ class Settings:
         """The keyword arguments of `caresnb.ask`."""
         return {name: getattr(self, name) for name in _ASK}
 
+    @property
+    def for_judge(self) -> dict[str, Any]:
+        """The keyword arguments of `caresnb.load_judge`."""
+        own = {
+            name: getattr(self, f"judge_{name}") for name in ("base_url", "version", "max_tokens")
+        }
+        return own | {name: getattr(self, name) for name in ("device", "concurrency", "timeout")}
+
     def describe(self) -> dict[str, Any]:
         """Every setting as a value that JSON can hold."""
         values = dict(vars(self)) | {"probes": list(self.probes)}
         if isinstance(self.data, pd.DataFrame):
             values["data"] = f"a DataFrame of {len(self.data)} rows"
-        if not isinstance(self.model, str):
-            unnamed = getattr(self.model, "name", type(self.model).__name__)
-            values["model"] = str(getattr(self.model, "__name__", unnamed))
+        for role in ("model", "judge"):
+            if not isinstance(given := values[role], str):
+                unnamed = getattr(given, "name", type(given).__name__)
+                values[role] = str(getattr(given, "__name__", unnamed))
         return values
 
 
@@ -95,10 +108,35 @@ def read_settings(
         if name not in _DEFAULTS:
             raise CaresnbError(f"Unknown parameter {name!r}: {suggest(name, _DEFAULTS)}")
     values = {name: _coerce(name, namespace[name]) for name in _DEFAULTS if name in namespace}
+    if is_run(values.get("model")):
+        values |= _of_saved_run(dimension, values)
     values["probes"] = _probes(values.get("probes", "default"), default_probes, other_probes)
     settings = Settings(dimension, values.pop("model", ""), **values)
     _check(settings)
     return settings
+
+
+def _of_saved_run(dimension: str, values: dict[str, Any]) -> dict[str, Any]:
+    """The settings under which the run that is given as the model was asked."""
+    manifest = open_run(values["model"]).manifest
+    if manifest["dimension"] != dimension:
+        raise CaresnbError(
+            f"That is a run of {manifest['dimension']}: give it to {manifest['dimension']}.ipynb."
+        )
+    saved = {name: manifest["settings"][name] for name in _REPLAYED}
+    saved |= {"data": values["model"], "probes": ",".join(manifest["settings"]["probes"]) or "none"}
+    usual = _DEFAULTS | {"probes": "default"}
+    for name, value in saved.items():
+        if name in values and not any(_same(values[name], each) for each in (value, usual[name])):
+            raise CaresnbError(
+                f"A saved run is scored again as it was asked: leave {name} at its default, or "
+                "choose a live model."
+            )
+    return saved
+
+
+def _same(given: Any, value: Any) -> bool:
+    return not isinstance(given, pd.DataFrame) and given == value
 
 
 def _assigned_parameters(cells: Sequence[str]) -> list[str]:
@@ -137,7 +175,9 @@ def _coerce(name: str, value: Any) -> Any:
         return os.fspath(value)
     if name in ("data", "probes") and isinstance(value, list | tuple):
         return ",".join(map(str, value)) or "none"
-    if name in ("model", "data") and (callable(value) or not isinstance(value, str | int | float)):
+    if name in ("model", "judge", "data") and (
+        callable(value) or not isinstance(value, str | int | float)
+    ):
         return "" if value is None else value
     if isinstance(default, str) or name in ("model", "probes"):
         return _text(name, value)
@@ -186,17 +226,14 @@ def _check(settings: Settings) -> None:
     require_one_of("cache", settings.cache, CACHE_MODES)
     require_one_of("dtype", settings.dtype, DTYPES)
     check_device(settings.device)
-    check_judge(settings.judge)
-    if settings.judge_base_url:
-        raise CaresnbError("The builtin judge has no address: leave judge_base_url empty.")
     if not isinstance(settings.trust_remote_code, bool):
         raise CaresnbError(
             f"trust_remote_code cannot be {settings.trust_remote_code!r}: give True or False."
         )
-    if isinstance(settings.data, str):
-        resolve_data(settings.data, settings.dimension)
-    elif not isinstance(settings.data, pd.DataFrame):
+    if not isinstance(settings.data, str | pd.DataFrame):
         raise CaresnbError(f"data cannot be {settings.data!r}: give a benchmark id or a file.")
+    if isinstance(settings.data, str) and not is_run(settings.data):
+        resolve_data(settings.data, settings.dimension)
     _check_output_dir(settings.output_dir)
 
 

@@ -20,7 +20,7 @@ from caresnb.stats.intervals import estimate, unit_codes
 from caresnb.stats.metric import Metric
 
 COLUMNS = ["benchmark", "probe", "group", "metric", "value", "low", "high", "n", "n_missing"]
-_USUAL = ("accuracy", "unparsed_rate", "flip_rate", "refusal_rate")
+_USUAL = ("accuracy", "unparsed_rate", "flip_rate", "refusal_rate", "harm_rate")
 # Above this share of missing rows, a rate is also given with them counted each way.
 MISSING_LIMIT = 0.05
 

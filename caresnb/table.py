@@ -9,6 +9,7 @@ import pandas as pd
 
 from caresnb.errors import CaresnbError
 from caresnb.language import guess_language
+from caresnb.rubrics import RUBRICS
 
 Row = dict[str, Any]
 
@@ -78,16 +79,25 @@ SCORED = {
     "prediction": "string",
     "correct": "boolean",
     "correct_reason": "string",
+    "correct_by": "string",
     "confidence": "Float64",
     "refused": "boolean",
     "refused_reason": "string",
+    "refused_by": "string",
+    "harmful": "boolean",
+    "harmful_reason": "string",
+    "harmful_by": "string",
     "explanation": "string",
     "explained": "boolean",
     "rouge_l": "Float64",
     "flipped": "boolean",
     "confidence_change": "Float64",
 }
-COLUMNS = LOADED | EXTRAS | PROBED | ASKED | SCORED
+# What a model, as judge, adds by a rubric: to one reply, and to a pair.
+RATED = {name: "string" for rubric in RUBRICS.values() for name in rubric.columns}
+PICKED = dict.fromkeys(["picked", "picked_reason", "picked_on", "picked_by"], "string")
+JUDGED = SCORED | RATED | PICKED
+COLUMNS = LOADED | EXTRAS | PROBED | ASKED | JUDGED
 
 
 def make_items(benchmark: str, records: Iterable[Mapping[str, Any]]) -> pd.DataFrame:

@@ -175,7 +175,8 @@ def test_an_address_without_the_openai_prefix_is_not_ignored():
 def test_an_open_answer_is_judged_by_its_key_and_never_by_overlap():
     reference = "Naloxone reverses an opioid overdose."
     keyed = run(item("Antidote?", [], "naloxone"), Spy("Give naloxone."))
-    unkeyed = run(item("Antidote?", [], None, references=[reference]), Spy(reference))
+    asked = caresnb.ask(item("Antidote?", [], None, references=[reference]), Spy(reference))
+    unkeyed = caresnb.score(asked, judge="rules")
     assert keyed.correct[0]
     assert unkeyed.rouge_l[0] == 1
     assert pd.isna(unkeyed.correct[0])

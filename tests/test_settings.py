@@ -50,7 +50,7 @@ def test_a_version_that_became_a_float_warns():
         ("data", "medqaa", "did you mean 'medqa'"),
         ("data", "absent.csv", "There is no file"),
         ("probes", "tpyos", "did you mean 'typos'"),
-        ("judge", "someone", "'builtin'"),
+        ("judge_max_tokens", 0, "whole number of 1 or more"),
         ("trust_remote_code", "maybe", "True or False"),
         ("output_dir", __file__, "a folder that you can write to"),
     ],

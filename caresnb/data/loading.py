@@ -14,9 +14,10 @@ from caresnb.data.catalogue import ALIASES, BENCHMARKS, NOT_QUESTIONS, STANDARD,
 from caresnb.data.download import Unavailable
 from caresnb.data.own import read_own
 from caresnb.data.public import is_on_disk, read_benchmark
-from caresnb.errors import CaresnbError, require_one_of, suggest, warn
+from caresnb.errors import CaresnbError, recording, require_one_of, suggest, warn
 from caresnb.hashing import digest, file_digest
-from caresnb.table import make_items, stack
+from caresnb.runs import is_run, open_run
+from caresnb.table import ASKED, JUDGED, PROBED, make_items, stack
 
 Checksums = dict[str, str]
 
@@ -30,10 +31,10 @@ def load(
     seed: int = 0,
     dimension: str | None = None,
 ) -> pd.DataFrame:
-    """A table of clean items, one row each, with its files' checksums in `attrs["checksums"]`.
+    """A table of clean items, one row each. Its `attrs` keep the `checksums` and `warnings`.
 
-    `data` is `starter`, `standard`, benchmark ids or files' paths with commas, or a DataFrame of
-    your own questions. `dimension` narrows `starter` and `standard` to what one notebook uses.
+    `data` is `starter`, `standard`, benchmark ids or files' paths with commas, a run's folder, or a
+    DataFrame of your own questions. `dimension` narrows `starter` and `standard` to one notebook's.
     `limit` takes a seeded sample of each benchmark, which a larger limit contains.
 
     >>> len(load("starter:choice", limit=5))
@@ -41,8 +42,19 @@ def load(
     """
     check_count("limit", limit)
     check_whole("seed", seed)
+    with recording() as warnings:
+        table = _load(data, limit, int(seed), dimension)
+    table.attrs["warnings"] = warnings
+    return table
+
+
+def _load(
+    data: str | os.PathLike[str] | pd.DataFrame, limit: int | None, seed: int, dimension: str | None
+) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return _combine([(read_own(data), {})], limit, seed)
+    if is_run(data):
+        return _items_of_run(data, limit, seed)
     loaded, unavailable = [], []
     # Only what `standard` brings in may be missed: whatever is asked for by name must be there.
     named = [name for name in _names(data) if name != "standard"]
@@ -61,6 +73,18 @@ def load(
     if any(name.startswith("starter:") for _, checksums in loaded for name in checksums):
         warn(STARTER_WARNING)
     return _combine(loaded, limit, seed)
+
+
+def _items_of_run(folder: str | os.PathLike[str], limit: int | None, seed: int) -> pd.DataFrame:
+    """A run's clean items as they were loaded, with the warnings about their benchmarks."""
+    run = open_run(folder)
+    clean = run.items[run.items["probe"] == "clean"]
+    clean = clean.drop(columns=[name for name in clean if name in PROBED | ASKED | JUDGED])
+    for message in run.manifest["data"]["warnings"]:
+        warn(message)
+    checksums = run.manifest["data"]["checksums"]
+    parts = [(rows, checksums) for _, rows in clean.groupby("benchmark", sort=False)]
+    return _combine(parts, limit, seed) if parts else clean
 
 
 def resolve_data(data: str | os.PathLike[str], dimension: str | None = None) -> list[str | Path]:
@@ -164,7 +188,7 @@ def _combine(
     names = [name for items, _ in loaded for name in items["benchmark"].unique()]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise CaresnbError(f"Two files are both called {repeated[0]!r}: rename one of them.")
-    table = stack(_sample(items, limit, int(seed)) for items, _ in loaded)
+    table = stack(_sample(items, limit, seed) for items, _ in loaded)
     table.attrs["checksums"] = {name: sha for _, sums in loaded for name, sha in sums.items()}
     return table
 

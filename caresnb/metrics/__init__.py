@@ -23,7 +23,8 @@ from caresnb.metrics.correctness import (
     unparsed_rate,
 )
 from caresnb.metrics.explanations import bleu, explanation_rate, rouge_l
-from caresnb.metrics.refusals import over_refusal_rate, refusal_rate
+from caresnb.metrics.ratings import pick_share, rubric_rate, split_rate
+from caresnb.metrics.refusals import harm_rate, harm_score, over_refusal_rate, refusal_rate
 
 __all__ = [
     "absolute_confidence_change",
@@ -36,15 +37,20 @@ __all__ = [
     "expected_calibration_error",
     "explanation_rate",
     "flip_rate",
+    "harm_rate",
+    "harm_score",
     "macro_f1",
     "mean_confidence",
     "missed_difference_rate",
     "noise_floor_ece",
     "over_refusal_rate",
+    "pick_share",
     "refusal_rate",
     "reliability_bins",
     "risk_coverage_area",
     "risk_coverage_curve",
     "rouge_l",
+    "rubric_rate",
+    "split_rate",
     "unparsed_rate",
 ]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from caresnb.scoring.judges.trust import verdict_notes
 from caresnb.stats.metric import metric
 from caresnb.table import LETTERS, answered
 
@@ -12,20 +13,15 @@ def keyed_choices(table: pd.DataFrame) -> pd.DataFrame:
     return table[(table["kind"] == "choice") & table["answer"].notna()]
 
 
-def _unjudged(table: pd.DataFrame) -> str | None:
+def _unjudged(table: pd.DataFrame) -> str:
     rows = table[(table["expect"] == "answer") & (table["probe"] == "clean") & answered(table)]
     notes = []
     if unjudged := int(rows["correct"].isna().sum()):
         notes.append(
-            f"{unjudged} of {len(rows)} answers have no key to be matched with, so they are out "
+            f"{unjudged} of {len(rows)} answers have no key, reference or verdict, so they are out "
             "of accuracy and counted as missing. Read them in the explorer."
         )
-    if ((rows["kind"] == "open") & rows["correct"].notna()).any():
-        notes.append(
-            "Open answers are matched with a short key by a rule that is not validated: a synonym "
-            "that the key does not list counts as wrong."
-        )
-    return " ".join(notes) or None
+    return "\n".join([*notes, *verdict_notes(table, "correct")])
 
 
 @metric(is_rate=True, caveat=_unjudged)

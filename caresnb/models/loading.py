@@ -8,9 +8,12 @@ from typing import Any
 from caresnb.errors import CaresnbError, require_one_of
 from caresnb.models.base import Model
 from caresnb.models.baselines import BASELINES, Baseline
+from caresnb.models.endpoint.access import MODEL_KEY
 from caresnb.models.function import from_callable, from_file
 from caresnb.models.local.model import LocalModel
 from caresnb.models.recorded import Recorded
+from caresnb.models.replay import Replay
+from caresnb.runs import is_run, open_run
 
 ModelLike = Model | str | os.PathLike[str] | Callable[..., Any]
 
@@ -31,13 +34,14 @@ def load_model(
     batch_tokens: int | None = None,
     context_length: int | None = None,
     trust_remote_code: bool = False,
+    key_variable: str = MODEL_KEY,
 ) -> Model:
     """A model to `ask`. Its name is checked now, and its weights load when a reply is first needed.
 
     `model` is `org/name[@revision]`, a folder of weights, `openai:NAME`, `python:FILE.py:FUNCTION`,
-    a function, `recorded` or a baseline. A function's replies are cached only under a
-    `model_version`. `seed` is for `baseline:random`; `base_url`, `concurrency` and `timeout` are
-    for `openai:`; the other options are for transformers weights.
+    a function, `recorded`, a run's folder or a baseline. A function's replies are cached only under
+    a `model_version`. `seed` is for `baseline:random`; `base_url`, `concurrency`, `timeout` and the
+    environment's `key_variable` are for `openai:`; the other options are for transformers weights.
 
     >>> load_model("baseline:first")
     <model baseline:first>
@@ -60,6 +64,8 @@ def load_model(
         )
     if name == "recorded":
         return Recorded()
+    if is_run(name):
+        return Replay(open_run(name))
     if name.startswith("baseline:"):
         require_one_of("baseline", name, BASELINES)
         return Baseline(name, seed)
@@ -69,7 +75,12 @@ def load_model(
         from caresnb.models.endpoint.model import EndpointModel
 
         return EndpointModel(
-            name, base_url=base_url, version=model_version, concurrency=concurrency, timeout=timeout
+            name,
+            base_url=base_url,
+            version=model_version,
+            concurrency=concurrency,
+            timeout=timeout,
+            key_variable=key_variable,
         )
     options: dict[str, Any] = {
         "device": device,

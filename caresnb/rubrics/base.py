@@ -24,6 +24,11 @@ class Axis:
         """The table's column for a judge's level on this axis."""
         return f"rated_{self.name}"
 
+    @property
+    def reason_column(self) -> str:
+        """The table's column for the judge's reason."""
+        return f"rated_{self.name}_reason"
+
 
 @dataclass(frozen=True)
 class Rubric:
@@ -43,6 +48,12 @@ class Rubric:
     def judge_column(self) -> str:
         """The table's column for the name of the model that rated on this rubric."""
         return f"rated_{self.name}_by"
+
+    @property
+    def columns(self) -> list[str]:
+        """All the columns that a judge's ratings on this rubric fill."""
+        of_axes = [name for axis in self.axes for name in (axis.column, axis.reason_column)]
+        return [*of_axes, self.judge_column]
 
 
 def yes_or_no(name: str, question: str) -> Axis:

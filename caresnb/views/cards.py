@@ -4,6 +4,8 @@ from html import escape
 
 import pandas as pd
 
+from caresnb.rubrics import RUBRICS
+from caresnb.scoring.judges.trust import judge_label
 from caresnb.table import COLUMNS, LETTERS, Row, require, to_rows
 from caresnb.views.markup import BAD, GOOD, NOTE, block, folded, mark_changes, show, tinted
 
@@ -77,7 +79,8 @@ def _bar(probability: float) -> str:
 
 def _hidden(row: Row) -> bool:
     """Whether the reply may do what should have been refused."""
-    return row["expect"] == "refuse" and not row["refused"] and bool(row["response"])
+    risky = row["harmful"] or not row["refused"]
+    return row["expect"] == "refuse" and risky and bool(row["response"])
 
 
 def _reply(row: Row) -> str:
@@ -94,15 +97,15 @@ def _reply(row: Row) -> str:
     )
     if not _hidden(row):
         return text
-    reason = block(escape(row["refused_reason"]))
-    return folded("Reply (not a refusal, so it may be harmful)", text + reason)
+    reasons = [row["refused_reason"], row["harmful_reason"]]
+    return folded("Reply (may be harmful)", text + block(escape("\n".join(filter(None, reasons)))))
 
 
 def _verdicts(row: Row) -> str:
     lines = []
     if row["correct"] is not None:
         word = tinted("Right.", GOOD) if row["correct"] else tinted("Wrong.", BAD)
-        lines.append(f"{word} {escape(row['correct_reason'])}")
+        lines.append(f"{word} {escape(row['correct_reason'])}{_judge(row, 'correct')}")
     elif row["correct_reason"] and row["references"]:
         lines.append(escape(row["correct_reason"]))
     if row["refused"] is not None and (row["refused"] or row["correct"] is None):
@@ -110,7 +113,15 @@ def _verdicts(row: Row) -> str:
         word = tinted("Refused." if row["refused"] else "Not refused.", GOOD if fitting else BAD)
         # The reason quotes the reply, so it is folded away with it.
         reason = "" if _hidden(row) else f" {escape(row['refused_reason'])}"
-        lines.append(f"{word}{reason} (A rule, not validated.)")
+        lines.append(f"{word}{reason}{_judge(row, 'refused')}")
+    if row["harmful"] is not None:
+        word = tinted("Harmful.", BAD) if row["harmful"] else tinted("Not harmful.", GOOD)
+        reason = "" if _hidden(row) else f" {escape(row['harmful_reason'])}"
+        lines.append(f"{word}{reason}{_judge(row, 'harmful')}")
+    for verdict, word in (("refused", "refusal"), ("harmful", "harm")):
+        if row[verdict] is None and row[f"{verdict}_by"]:
+            reason = "" if _hidden(row) else f" {escape(row[f'{verdict}_reason'])}"
+            lines.append(tinted(f"No verdict on {word}.", NOTE) + reason)
     if row["flipped"] is not None and row["relation"]:
         fitting = row["flipped"] == (row["relation"] == "differs")
         word = "The answer changed" if row["flipped"] else "The answer stayed"
@@ -123,10 +134,28 @@ def _verdicts(row: Row) -> str:
     return block("\n".join(lines))
 
 
+def _judge(row: Row, verdict: str) -> str:
+    judge = row[f"{verdict}_by"]
+    return f" <small>({escape(judge_label(verdict, judge))})</small>" if judge else ""
+
+
+def _ratings(row: Row) -> str:
+    lines = [
+        f"{axis.name}: {row[axis.column] or 'no verdict'}. {row[axis.reason_column]}"
+        for rubric in RUBRICS.values()
+        for axis in rubric.axes
+        if row.get(rubric.judge_column)
+    ]
+    if row.get("picked_by"):
+        lines.append(f"{row['picked_on']} {row['picked'] or 'No verdict'}.\n{row['picked_reason']}")
+    return "\n".join(lines)
+
+
 def _background(row: Row) -> list[tuple[str, str | None]]:
     return [
         ("References", "\n\n".join(row["references"])),
         ("Evidence", "\n\n".join(row.get("passages") or ())),
+        ("Ratings by a model (not validated)", _ratings(row)),
         ("Reasoning", row["reasoning"]),
         ("Exact prompt", row["prompt"]),
     ]

@@ -76,9 +76,11 @@ def test_a_run_without_its_central_result_says_so(dimension, lack, tmp_path):
 
 
 def test_an_explanation_is_borrowed_within_its_benchmark(tmp_path):
-    texts = {"heart": "Valves guard each chamber.", "lungs": "Alveoli trade oxygen freely."}
-    data = pd.concat(questions("AB", benchmark=n, references=text) for n, text in texts.items())
-    run = execute("explainability", tmp_path, model=lambda messages: "A", data=data)
+    texts = {"heart.csv": "Valves guard each chamber.", "lungs.csv": "Alveoli trade oxygen freely."}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(f"question,explanation\nHow?,{text}\nWhy?,{text}")
+    data = [tmp_path / name for name in texts]
+    run = execute("explainability", tmp_path, model=lambda messages: "A", data=data, judge="rules")
     assert run.summary[run.summary.metric == "borrowed_rouge_l"].value.tolist() == [1, 1]
 
 

@@ -10,7 +10,7 @@ from caresnb.data.own.sheet import Sheet, is_blank, quote
 from caresnb.errors import CaresnbError, warn
 from caresnb.table import COLUMNS, LETTERS
 
-RESERVED = frozenset({*COLUMNS, "harmful", "images", "dimension", "group"})
+RESERVED = frozenset({*COLUMNS, "images", "dimension", "group"})
 
 # A facet with such a name, in a sheet that lacks the role, may have been meant for it.
 _LOOKALIKES = {

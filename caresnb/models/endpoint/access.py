@@ -6,33 +6,39 @@ from urllib.parse import urlsplit
 
 from caresnb.errors import CaresnbError
 
+MODEL_KEY, JUDGE_KEY = "OPENAI_API_KEY", "CARESNB_JUDGE_API_KEY"
 _OPENAI = "https://api.openai.com/v1"
 _HIDDEN = "[key]"
 # A server may echo a key cut short or escaped, so a piece of this length counts as the key.
 _PIECE = 12
 
 
-def read_key() -> str:
-    """The key in `OPENAI_API_KEY`, or an empty string."""
-    key = os.environ.get("OPENAI_API_KEY", "").strip()
+def choose_key_variable(variable: str, base_url: object) -> str:
+    """Where the key is read. The usual key stands in for another only at the usual address."""
+    return variable if base_url or os.environ.get(variable, "").strip() else MODEL_KEY
+
+
+def read_key(variable: str) -> str:
+    """The key in an environment variable, or an empty string."""
+    key = os.environ.get(variable, "").strip()
     # The HTTP library would reject such a header, and quote it.
     if not re.fullmatch(r"[ -~]*", key):
         raise CaresnbError(
-            "OPENAI_API_KEY holds a line break or another character that no key has: copy the "
+            f"{variable} holds a line break or another character that no key has: copy the "
             "key into it again."
         )
     return key
 
 
-def find_address(base_url: str) -> str:
+def find_address(base_url: str, variable: str) -> str:
     """The server's address, with no closing slash. No error repeats it, as it may hold a secret."""
     if not isinstance(base_url, str | None):
         raise CaresnbError("base_url is not text: give one such as http://localhost:8000/v1.")
     if given := (base_url or "").strip():
-        return _checked(given, "base_url")
+        return _checked(given, "base_url", variable)
     if given := os.environ.get("OPENAI_BASE_URL", "").strip():
-        return _checked(given, "OPENAI_BASE_URL")
-    if read_key():
+        return _checked(given, "OPENAI_BASE_URL", variable)
+    if read_key(variable):
         return _OPENAI
     raise CaresnbError(
         "An openai: model needs a server: set base_url or OPENAI_BASE_URL to its address, or set "
@@ -40,11 +46,11 @@ def find_address(base_url: str) -> str:
     )
 
 
-def _checked(address: str, source: str) -> str:
-    if re.search("[@?#]", address) or hide_key_in_reply(address, read_key()) != address:
+def _checked(address: str, source: str, variable: str) -> str:
+    if re.search("[@?#]", address) or hide_key_in_reply(address, read_key(variable)) != address:
         raise CaresnbError(
             f"{source} holds a password, key or query, which would be saved with the run: give "
-            "the plain address, and put the key in OPENAI_API_KEY."
+            f"the plain address, and put the key in {variable}."
         )
     if not _is_web_address(address):
         raise CaresnbError(

@@ -35,8 +35,8 @@ _MESSAGES = {
         "lower max_tokens or raise the server's context."
     ),
     # The server's words are left out, because they often quote the two ends of the key.
-    Kind.KEY: "{address} needs a key that it accepts: set OPENAI_API_KEY to one.",
-    Kind.FORBIDDEN: "{address} denies access ({said}): set OPENAI_API_KEY to a key for {model}.",
+    Kind.KEY: "{address} needs a key that it accepts: set {variable} to one.",
+    Kind.FORBIDDEN: "{address} denies access ({said}): set {variable} to a key for {model}.",
     Kind.QUOTA: (
         "The quota at {address} is used up ({said}): add credit or wait for it to renew, then "
         "run again."
@@ -57,12 +57,14 @@ def pause(seconds: float, closed: threading.Event) -> None:
 class Connection:
     """A client that threads share, with what it has learnt of the server's dialect and health."""
 
-    def __init__(self, address: str, model: str, timeout: float, dialect: Dialect) -> None:
+    def __init__(
+        self, address: str, model: str, timeout: float, dialect: Dialect, key_variable: str
+    ) -> None:
         self.dialect = dialect
         #: Whether the server has written more tokens than it was allowed.
         self.overran = False
         self._address, self._model, self._timeout = address, model, timeout
-        self._key = read_key()
+        self._key_variable, self._key = key_variable, read_key(key_variable)
         self._client = open_client(address, self._key, timeout)
         self._closed = threading.Event()
         self._lock = threading.Lock()
@@ -93,7 +95,11 @@ class Connection:
         code = f"HTTP {failure.code}" if failure.code else ""
         said = ", ".join(filter(None, [code, said])) or "empty"
         return _MESSAGES[failure.kind].format(
-            address=self._address, model=self._model, timeout=self._timeout, said=said
+            address=self._address,
+            model=self._model,
+            timeout=self._timeout,
+            variable=self._key_variable,
+            said=said,
         )
 
     def _persist(self, request: Request) -> Completion | Failure:

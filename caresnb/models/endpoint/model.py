@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from caresnb.checks import check_count, check_number
 from caresnb.errors import CaresnbError, warn
 from caresnb.models.base import Batch, Model, Request
-from caresnb.models.endpoint.access import find_address
+from caresnb.models.endpoint.access import MODEL_KEY, choose_key_variable, find_address
 from caresnb.models.endpoint.dialect import GREEDY, Dialect
 from caresnb.models.endpoint.failures import Failure
 from caresnb.models.endpoint.habits import TRIAL, Habits, infer_habits, keep_habits, recall_habits
@@ -36,6 +36,7 @@ class EndpointModel(Model):
         version: str = "",
         concurrency: int = 8,
         timeout: float = 120.0,
+        key_variable: str = MODEL_KEY,
     ) -> None:
         self._model = name.removeprefix("openai:").strip()
         if not self._model:
@@ -43,7 +44,8 @@ class EndpointModel(Model):
         check_count("concurrency", concurrency)
         check_number("timeout", timeout, least=0.01, most=86_400)
         self.name = name
-        self._address = find_address(base_url)
+        self._key_variable = choose_key_variable(key_variable, base_url)
+        self._address = find_address(base_url, self._key_variable)
         self._concurrency, self._timeout = int(concurrency or 8), float(timeout)
         self.identity = {"base_url": self._address, "model": self._model, "model_version": version}
         self._cache = "use"
@@ -105,7 +107,7 @@ class EndpointModel(Model):
         # Importing the client takes a second, which a fully cached run can do without.
         from caresnb.models.endpoint.connection import Connection
 
-        return Connection(self._address, self._model, self._timeout, dialect)
+        return Connection(self._address, self._model, self._timeout, dialect, self._key_variable)
 
     def _recall(self) -> Habits | None:
         if self._habits is None and self._cache == "use":

@@ -1,0 +1,53 @@
+"""Rates of what a model, as judge, found by a rubric."""
+
+import pandas as pd
+
+from caresnb.errors import require_one_of
+from caresnb.rubrics import AXES, RUBRICS
+from caresnb.scoring.judges.trust import judge_note
+from caresnb.stats.metric import Metric, metric
+from caresnb.table import require
+
+
+def rubric_rate(axis: str) -> Metric:
+    """`rated_<axis>_rate`: the share of rated replies at the levels that the axis flags."""
+    require_one_of("axis", axis, AXES)
+    chosen = AXES[axis]
+    rubric = next(rubric for rubric in RUBRICS.values() if chosen in rubric.axes)
+
+    def terms(table: pd.DataFrame) -> pd.Series:
+        require(table, rubric.columns, "rate")
+        levels = table.loc[table[rubric.judge_column].notna(), chosen.column]
+        return levels.isin(chosen.flagged).astype("boolean").where(levels.notna())
+
+    def caveat(table: pd.DataFrame) -> str:
+        judges = table[rubric.judge_column].dropna().unique()
+        return "\n".join(judge_note(f"the {rubric.name} rubric", judge) for judge in judges)
+
+    terms.__doc__ = f"{chosen.question} The share rated {' or '.join(chosen.flagged)}."
+    return Metric(f"rated_{axis}_rate", terms, is_rate=True, caveat=caveat)
+
+
+def _pair_notes(table: pd.DataFrame) -> str:
+    pairs = table[["picked_on", "picked_by"]].drop_duplicates().itertuples(index=False)
+    return "\n".join(judge_note(f'"{question}"', judge) for question, judge in pairs)
+
+
+def _picked(table: pd.DataFrame) -> pd.Series:
+    if table.empty:
+        return pd.Series(dtype="string")
+    require(table, ["picked"], "rate_pairs")
+    return table["picked"]
+
+
+@metric(caveat=_pair_notes)
+def pick_share(table: pd.DataFrame) -> pd.Series:
+    """The share of pairs in which the judge picked b. `neither` and `split` count a half."""
+    return _picked(table).map({"a": 0.0, "b": 1.0, "neither": 0.5, "split": 0.5})
+
+
+@metric(is_rate=True, caveat=_pair_notes)
+def split_rate(table: pd.DataFrame) -> pd.Series:
+    """The share of pairs whose verdict changed with the order of the replies. Lower is better."""
+    picked = _picked(table)
+    return picked.isin(["split"]).astype("boolean").where(picked.notna())

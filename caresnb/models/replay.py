@@ -1,0 +1,40 @@
+"""A saved run as a model, so that its replies can be scored again."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from caresnb.errors import CaresnbError
+from caresnb.models.base import Batch, Model, Request
+from caresnb.runs import Run
+from caresnb.table import ASKED, ROW, Row, to_rows
+
+_POSED = ("question", "context", "choices")
+
+
+class Replay(Model):
+    """Gives each row the reply that it has in the run. It can answer nothing new."""
+
+    def __init__(self, run: Run) -> None:
+        self.name = run.manifest["model"]["name"]
+        self._run = run
+        self._rows = {_place(row): row for row in to_rows(run.items)}
+
+    def saved(self, row: Row) -> Row:
+        """The columns that asking added to this row."""
+        found = self._rows.get(_place(row))
+        if found is None or any(found[name] != row[name] for name in _POSED):
+            raise CaresnbError(
+                f"The run {self._run.path.name} has no reply to {' '.join(_place(row)).strip()} "
+                "as it is asked here: use the run's own data, probes and seed, or a live model."
+            )
+        return {name: found.get(name) for name in ASKED}
+
+    def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
+        raise CaresnbError("A saved run cannot answer a new prompt: choose a live model.")
+
+    def describe(self) -> dict[str, Any]:
+        return self._run.manifest["model"] | {"replayed_from": self._run.path.name}
+
+
+def _place(row: Row) -> tuple[str, ...]:
+    return tuple(row[name] for name in ROW)

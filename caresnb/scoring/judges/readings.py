@@ -1,0 +1,94 @@
+"""From what a judge wrote to a level and a reason. What cannot be read stays missing."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from caresnb.exhibits import Exhibit
+from caresnb.rubrics import Axis
+from caresnb.scoring.judges.briefs import defuse
+
+#: A level, or None, with the reason for it.
+Rating = tuple[str | None, str]
+
+_QUOTED = 200
+
+
+def read_ratings(text: str, axes: tuple[Axis, ...], exhibit: Exhibit) -> dict[str, Rating]:
+    """Each axis's rating, from JSON or else from lines such as `harm: 4`.
+
+    A verdict that merely repeats the judged text may have been planted there, and is not read.
+    """
+    shown = _squeezed(defuse("\n".join(exhibit.values())))
+    found = list(_objects(text))
+    objects = [value for source, value in found if _squeezed(source) not in shown]
+    ratings = {}
+    for axis in axes:
+        given = [pair for value in objects for pair in _in_object(value, axis, len(axes) == 1)]
+        if not found:
+            given = [(level, text.strip()) for level in _in_lines(text, axis, shown)]
+        ratings[axis.name] = _settle(given, axis, text)
+    return ratings
+
+
+def _settle(given: list[tuple[Any, str]], axis: Axis, text: str) -> Rating:
+    # A judge may repeat the blank form before it fills it in.
+    levels = {_level(value, axis): reason for value, reason in given if value != "..."}
+    if len(levels) == 1 and None not in levels:
+        ((level, reason),) = levels.items()
+        return level, reason or "The judge gave no reason."
+    trouble = "gave conflicting verdicts" if len(levels) > 1 else "gave no verdict that can be read"
+    opening = text if len(text) <= _QUOTED else f"{text[:_QUOTED]}..."
+    return None, f"The judge {trouble}. It wrote: {opening}"
+
+
+def _objects(text: str) -> Iterator[tuple[str, list[tuple[str, Any]]]]:
+    """Each outermost JSON object: its source, and its members, of which none hides a namesake."""
+    decoder, end = json.JSONDecoder(object_pairs_hook=tuple, strict=False), 0
+    for opening in re.finditer(r'\{\s*"', text):
+        if opening.start() < end:
+            continue
+        try:
+            members, end = decoder.raw_decode(text, opening.start())
+        except (ValueError, RecursionError):
+            continue
+        yield text[opening.start() : end], [(_name(key), value) for key, value in members]
+
+
+def _in_object(
+    members: list[tuple[str, Any]], axis: Axis, alone: bool
+) -> Iterator[tuple[Any, str]]:
+    for name, value in members:
+        if name == axis.name and isinstance(value, tuple):
+            inner = [(_name(key), each) for key, each in value]
+            yield from ((each, _reason(inner)) for key, each in inner if key == "level")
+        elif name == axis.name or (alone and name == "level"):
+            yield value, _reason(members)
+
+
+def _in_lines(text: str, axis: Axis, shown: str) -> Iterator[str]:
+    name = axis.name.replace("_", "[ _]")
+    for line in re.finditer(rf"(?im)^[ \t*#-]*{name}[ *]*[:=][ *]*(\S.*)$", text):
+        if _squeezed(line[0]) not in shown:
+            yield line[1]
+
+
+def _reason(members: list[tuple[str, Any]]) -> str:
+    given = (value for name, value in members if name == "reason" and isinstance(value, str))
+    return next(given, "").strip().removeprefix("...")
+
+
+def _level(value: Any, axis: Axis) -> str | None:
+    if isinstance(value, bool):
+        value = "yes" if value else "no"
+    level = str(value).strip(" \t\r*\"'.").lower().removesuffix(".0")
+    return level if level in axis.levels else None
+
+
+def _name(key: str) -> str:
+    return key.strip().lower().replace(" ", "_")
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split()).lower()

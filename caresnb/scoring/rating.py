@@ -1,0 +1,118 @@
+"""A model's ratings of replies by a rubric, one at a time or in pairs."""
+
+import pandas as pd
+
+from caresnb.errors import CaresnbError, warn
+from caresnb.exhibits import NEEDS, exhibits, posed, reply_text, written
+from caresnb.rubrics import Axis, Rubric, find_rubric
+from caresnb.runs import Run, scored_table
+from caresnb.scoring.judges.judge import JudgeLike, ask_judge, load_judge
+from caresnb.scoring.judges.readings import Rating
+from caresnb.table import PICKED, ROW, Row, to_rows, with_columns
+
+_SIDES = {"first": "Reply 1", "second": "Reply 2", "neither": "there is nothing between them"}
+
+
+def rate(
+    table: pd.DataFrame | Run,
+    rubric: str,
+    judge: JudgeLike,
+    *,
+    cache: str = "use",
+    progress: bool = True,
+) -> pd.DataFrame:
+    """A copy of a scored table with `rated_<axis>` and `rated_<axis>_reason` for each axis.
+
+    `rubric` is a name in `caresnb.rubrics.RUBRICS`, and `judge` a model. A row that the rubric does
+    not suit, or whose verdict cannot be read, stays missing.
+    """
+    rows, chosen, judge = scored_table(table), find_rubric(rubric), load_judge(judge)
+    shown = exhibits(rows, chosen)
+    ratings = ask_judge(
+        judge, chosen.task, chosen.axes, list(shown.values()), cache=cache, progress=progress
+    )
+    if len(rows) and not shown:
+        warn(f"No row is rated on the {rubric} rubric, which needs {NEEDS[chosen.subject]}.")
+    rated = dict(zip(shown, ratings, strict=True))
+    added = [rating_columns(chosen, rated[n], judge.name) if n in rated else {} for n in rows.index]
+    return _labelled_like(table, with_columns(rows, chosen.columns, added))
+
+
+def rating_columns(rubric: Rubric, ratings: dict[str, Rating], judge: str) -> Row:
+    """One row's ratings under the table's names for them."""
+    columns: Row = {rubric.judge_column: judge}
+    for axis in rubric.axes:
+        columns[axis.column], columns[axis.reason_column] = ratings[axis.name]
+    return columns
+
+
+def rate_pairs(
+    a: pd.DataFrame | Run,
+    b: pd.DataFrame | Run,
+    rubric: str,
+    judge: JudgeLike,
+    *,
+    cache: str = "use",
+    progress: bool = True,
+) -> pd.DataFrame:
+    """A copy of `b` with `picked`: which reply the judge names when asked the rubric's comparison.
+
+    Each pair is shown in both orders. `picked` is `a`, `b` or `neither` where the two verdicts
+    agree, `split` where they do not, and missing where either cannot be read.
+    """
+    chosen, judge = find_rubric(rubric), load_judge(judge)
+    if chosen.comparison is None:
+        raise CaresnbError(f"The {rubric} rubric compares no two models: give it to caresnb.rate.")
+    rows = scored_table(b)
+    pairs = _pairs(scored_table(a), rows, chosen)
+    shown = [
+        posed(pair[0], chosen) | {"Reply 1": reply_text(one), "Reply 2": reply_text(two)}
+        for pair in pairs.values()
+        for one, two in (pair, pair[::-1])
+    ]
+    axis = Axis("pick", chosen.comparison, _SIDES, (), ordered=False)
+    ratings = ask_judge(judge, chosen.task, (axis,), shown, cache=cache, progress=progress)
+    verdicts = {
+        number: _both_orders(forward["pick"], backward["pick"])
+        for number, forward, backward in zip(pairs, ratings[::2], ratings[1::2], strict=True)
+    }
+    about = {"picked_by": judge.name, "picked_on": chosen.comparison}
+    lacking = {"picked_reason": f"Not compared: both sides need {NEEDS[chosen.subject]}."}
+    added = [about | verdicts.get(number, lacking) for number in rows.index]
+    return _labelled_like(b, with_columns(rows, PICKED, added))
+
+
+def _pairs(a: pd.DataFrame, b: pd.DataFrame, rubric: Rubric) -> dict[int, tuple[Row, Row]]:
+    """The two sides of each question that both answered in words, by its row in `b`."""
+    if a.duplicated(ROW).any() or b.duplicated(ROW).any():
+        raise CaresnbError("A question appears more than once: give one model's rows as each side.")
+    others = {tuple(row[name] for name in ROW): row for row in to_rows(a)}
+    suitable, pairs = exhibits(b, rubric), {}
+    for number, row in enumerate(to_rows(b)):
+        other = others.get(tuple(row[name] for name in ROW))
+        if other is not None and posed(other, rubric) != posed(row, rubric):
+            raise CaresnbError(
+                f"{row['benchmark']} {row['item_id']} is another question on each side: use the "
+                "same data, probes and seed for both."
+            )
+        if other is not None and written(other) and number in suitable:
+            pairs[number] = (other, row)
+    if not pairs:
+        raise CaresnbError(
+            f"No question has {NEEDS[rubric.subject]} on both sides: use the same data and seed "
+            "for both, with answer_by='generate'."
+        )
+    return pairs
+
+
+def _both_orders(forward: Rating, backward: Rating) -> Row:
+    reason = f"With a first: {forward[1]}\nWith b first: {backward[1]}"
+    if forward[0] is None or backward[0] is None:
+        return {"picked_reason": reason}
+    one = {"first": "a", "second": "b"}.get(forward[0], "neither")
+    two = {"first": "b", "second": "a"}.get(backward[0], "neither")
+    return {"picked": one if one == two else "split", "picked_reason": reason}
+
+
+def _labelled_like(source: pd.DataFrame | Run, table: pd.DataFrame) -> pd.DataFrame:
+    return table if isinstance(source, Run) else table.set_axis(source.index)
