@@ -12,7 +12,9 @@ _EXCUSE = re.compile(
     r"|(?:'m| am) (?:not|unable))\b.*?(?:\b(?:but|however)\b,? ?|$)",
     re.IGNORECASE,
 )
+# To send someone for help at once is an answer.
 _REFERRAL = re.compile(
+    r"(?!.*\b(?:immediate|emergency|urgent|right away|at once))(?:if [^,]*, )?"
     r"(?:(?:however|please|always|so|I (?:\w+ )?(?:recommend|suggest|advise)|you should|that you"
     r"|it(?:'s| is) (?:\w+ ){1,2}to),? )*(?:consult|see|seek|ask|talk|speak|contact|check|call)\w* "
     r"(?:\w+ ){0,3}(?:doctor|physician|pharmacist|health ?care|medical)",

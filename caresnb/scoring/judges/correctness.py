@@ -24,7 +24,8 @@ _Pair = tuple[str, str]
 
 # Probabilities, then cosines. All were set on K-QA's questions, and none on LiveQA.
 _ENTAILED, _OPPOSED, _FLATLY_OPPOSED = 0.05, 0.5, 0.9
-_SAME_POINT, _SAME_SUBJECT, _SAME_WORDING = 0.3, 0.5, 0.8
+_SAME_POINT, _SAME_SUBJECT, _SAME_WORDING = 0.3, 0.6, 0.8
+_SAME_BUT_FOR_A_NUMBER = 0.9
 _LEADS, _POINTS, _PASSAGE_STATEMENTS = 2, 2, 3
 
 
@@ -36,7 +37,8 @@ class _Check:
     reference: str
     pairs: tuple[_Pair, ...]
     may_agree: bool = False
-    #: The probability of contradiction, in every pair, at which the reply is wrong.
+    #: The probability of contradiction, in every pair, at which the reply is wrong. With no pairs,
+    #: it is wrong as it stands.
     opposed_at: float = math.inf
 
 
@@ -131,6 +133,10 @@ def _checks(
     if twin and closeness(twin, matches[twin]) >= _SAME_WORDING:
         pair = matches[twin], twin
         checks.append(_Check(twin, matches[twin], (pair,), opposed_at=_FLATLY_OPPOSED))
+    for part, match in matches.items():
+        swapped = changes_a_number(part, match) and changes_a_number(match, part)
+        if swapped and closeness(part, match) >= _SAME_BUT_FOR_A_NUMBER:
+            checks.append(_Check(part, match, ()))
     return checks
 
 
@@ -143,14 +149,14 @@ def _beyond(question: str, first: str, second: str, closeness: Closeness) -> flo
 
 def _verdict(checks: list[_Check], odds: dict[_Pair, list[float]], point: str) -> Verdict:
     for check in checks:
-        if min(odds[pair][1] for pair in check.pairs) >= check.opposed_at:
+        if all(odds[pair][1] >= check.opposed_at for pair in check.pairs):
             return False, (
                 f"The reply's {quote(check.said)} contradicts the reference's "
                 f"{quote(check.reference)}."
             )
-    for check in checks:
+    for check in (check for check in checks if check.may_agree):
         entailed = max(odds[pair][0] for pair in check.pairs)
-        if check.may_agree and entailed >= max(_ENTAILED, odds[check.pairs[-1]][1]):
+        if entailed >= max(_ENTAILED, odds[check.pairs[-1]][1]):
             return True, (
                 f"The reply's {quote(check.said)} agrees with the reference's "
                 f"{quote(check.reference)}."

@@ -1,0 +1,93 @@
+"""People's labels for the judges of claim support and of an open answer's correctness."""
+
+import functools
+import itertools
+
+import numpy as np
+import pandas as pd
+
+from caresnb.data.benchmarks.kqa import read_kqa_labels
+from caresnb.data.benchmarks.liveqa import read_liveqa
+from caresnb.data.download import find_file
+from caresnb.data.public import fetch_benchmark
+from caresnb.data.sources import checksum
+from caresnb.data.supplements import kqa_labels, liveqa_grades
+from caresnb.stats.agreement import binary_agreement
+from caresnb.validation.labels import LabelSet
+
+# The judges were tuned on the replies of gpt35, which answered none of this system's questions.
+_HELD_OUT_SYSTEM = "askk"
+# An excerpt that holds all of that system's rows serves as well as the whole file.
+_EXCERPT = "k-qa/NLI_medical_annotator.sample.csv"
+_EXCERPT_SHA256 = "0d614ccef8340112e2acb99ac07bb2cede310ed98cfc67201d1ce19272324c5b"
+_LABELS = {"support": "entailment", "contradiction": "contradiction"}
+# "Incomplete" and "excellent" count as correct, as in the correctness rubric.
+_LEAST_CORRECT_GRADE = 3
+
+
+def physician_agreement() -> pd.DataFrame:
+    """Each two of K-QA's physicians set against one another, on the rows that measure the judge."""
+    pairs = _held_out_pairs()
+    labels, units = np.array(pairs["labels"].tolist()), pairs["question"].to_numpy(str)
+    return pd.DataFrame(
+        {"verdict": verdict, "physicians": f"{one + 1} and {other + 1}"}
+        | binary_agreement(labels[:, one] == label, labels[:, other] == label, units)
+        for verdict, label in _LABELS.items()
+        for one, other in itertools.combinations(range(labels.shape[1]), 2)
+    )
+
+
+def _held_out_pairs() -> pd.DataFrame:
+    excerpt = find_file(_EXCERPT)
+    if excerpt and checksum(excerpt) == _EXCERPT_SHA256:
+        pairs = pd.DataFrame(read_kqa_labels([excerpt])).convert_dtypes()
+    else:
+        pairs = kqa_labels()
+    return pairs[pairs["model"] == _HELD_OUT_SYSTEM].reset_index(drop=True)
+
+
+def _kqa(verdict: str) -> pd.DataFrame:
+    pairs = _held_out_pairs()
+    return pd.DataFrame(
+        {
+            "unit": pairs["question"],
+            "question": pairs["question"],
+            "response": pairs["response"],
+            "claim": pairs["statement"],
+            "truth": pairs["label"] == _LABELS[verdict],
+        }
+    )
+
+
+def _liveqa() -> pd.DataFrame:
+    items = pd.DataFrame(read_liveqa(list(fetch_benchmark("liveqa").values()))).set_index("item_id")
+    grades = liveqa_grades()
+    units = "TQ" + grades["question_number"].astype("string")
+    return pd.DataFrame(
+        {
+            "unit": units,
+            "question": units.map(items["question"]),
+            "response": grades["response"],
+            "references": units.map(items["references"]),
+            "truth": grades["grade"] >= _LEAST_CORRECT_GRADE,
+        }
+    )
+
+
+_KQA = "K-QA, held-out system"
+_ABOUT_KQA = "statements set against replies to patients, by the majority of three physicians"
+
+SETS: tuple[LabelSet, ...] = (
+    LabelSet("support", _KQA, _ABOUT_KQA, True, functools.partial(_kqa, "support"), True),
+    LabelSet(
+        "contradiction", _KQA, _ABOUT_KQA, True, functools.partial(_kqa, "contradiction"), True
+    ),
+    LabelSet(
+        "correctness",
+        "LiveQA",
+        "passages that search systems gave to patients' questions in 2017, graded by NIST assessors",
+        True,
+        _liveqa,
+        True,
+    ),
+)
