@@ -125,7 +125,7 @@ def _table(lines: list[tuple]) -> pd.DataFrame:
     undefined = table[table["value"].isna() & table["statistic"].isin(["kappa", "alpha"])]
     if len(undefined):
         warn(
-            f"On {', '.join(undefined['axis'].unique())}, some raters gave one and the same answer "
-            "throughout. They agree, but agreement beyond chance cannot be measured."
+            f"On {', '.join(undefined['axis'].unique())}, agreement beyond chance cannot be "
+            "measured for some raters: they share a single question, or gave one answer throughout."
         )
     return table

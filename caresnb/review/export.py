@@ -20,9 +20,11 @@ _STEPS = (
     f"If you cannot say, choose {SKIP}. To take back an answer that you have already sent, choose "
     f"{SKIP} too, since an empty cell changes nothing.",
     f"A text too long for its cell goes on in the sheet {cells.LONG_TEXTS}, and says where.",
-    "You may sort or filter whole rows, but leave the ids and texts as they are. Save the file as "
-    ".xlsx and send it back.",
+    "You may sort or filter whole rows, but leave the ids and texts as they are. After sorting, "
+    "select all and choose Format, AutoFit Row Height, so that no text is hidden. Save the file "
+    "as .xlsx and send it back.",
 )
+_TALLEST = 409
 _YELLOW, _BLUE = "FFF8DC", "DDEBF7"
 
 
@@ -79,6 +81,8 @@ def _workbook(sample: Sample, cases: list[str], reviewer: str) -> bytes:
     _widths(sheet, widths)
     sheet.freeze_panes = "A3"
     sheet.auto_filter.ref = f"A2:{sheet.cell(len(cases) + 2, len(header)).coordinate}"
+    for each in book.worksheets:
+        _heights(each)
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
@@ -125,7 +129,7 @@ def _fitted(book: Any, case: str, title: str, text: str) -> str:
             start + at,
             [case, f"{title}, {at + 2} of {len(rest) + 1}", piece],
         )
-    return f"{first}\n[GOES ON in the sheet {cells.LONG_TEXTS}, row {start}]"
+    return f"{first}\n{cells.GOES_ON}, row {start}]"
 
 
 def _row(sheet: Any, row: int, values: list[Any], **style: Any) -> None:
@@ -147,6 +151,17 @@ def _put(cell: Any, value: str | int | None, *, fill: str | None = None, **font:
     cell.border = Border(*[Side("thin", color="BBBBBB")] * 4)
     if fill:
         cell.fill = PatternFill("solid", fgColor=fill)
+
+
+def _heights(sheet: Any) -> None:
+    """Not every program fits rows to their text, and a reviewer must not rate half a reply."""
+    for row in sheet.iter_rows():
+        heights = [15.0]
+        for cell in row:
+            scale, width = cell.font.size / 11, sheet.column_dimensions[cell.column_letter].width
+            lines = cells.wrapped(str(cell.value or ""), int(width / scale))
+            heights.append(15 * scale * len(lines))
+        sheet.row_dimensions[row[0].row].height = min(max(heights) + 5, _TALLEST)
 
 
 def _widths(sheet: Any, widths: list[int]) -> None:

@@ -132,12 +132,12 @@ def _answers(book: Any, source: str, sample: Sample) -> dict[str, Answers]:
         if case not in sample.known:
             raise _Problem(
                 row[cells.ID],
-                f"this run has no reply with the id {case!r}: restore the id, or open the run "
-                "and rubric that the workbook was made from.",
+                f"this run has no reply with the id {case!r}: restore the id, open the run that "
+                "the workbook was made from, or delete the row if its reply has since changed.",
             )
         for title, text in sample.known[case][1].items():
             cell = row.get(title.casefold().replace(" ", "_"))
-            if cell and not cells.gist(_text(cell)).startswith(cells.gist(cells.pieces(text)[0])):
+            if cell and not cells.shows(_text(cell), text):
                 raise _Problem(
                     cell,
                     f"this is not the text of {case}, so it was edited or only some columns were "

@@ -16,6 +16,7 @@ from caresnb.review.sample import Sample
 from caresnb.review.store import replace_file, writing
 from caresnb.rubrics import find_rubric
 from caresnb.runs import Run, open_run
+from caresnb.scoring.judges.trust import judge_note, verdict_notes
 from caresnb.views.canvas import add_footer, to_png
 from caresnb.views.cards import STARTER_LABEL
 from caresnb.views.markup import show_table, show_warning
@@ -100,9 +101,14 @@ class Desk:
         if not isinstance(self.run, Run):
             return [PRACTICE_LABEL]
         items, rubric = self.run.items, find_rubric(self.settings.rubric)
-        columns = [f"{axis.verdict}_by" for axis in rubric.axes] + [rubric.judge_column]
-        judges = dict.fromkeys(j for name in columns if name in items for j in items[name].dropna())
-        lines = [f"Run: {self.run.path.name}. Judge: {', '.join(judges) or 'none on record'}."]
+        lines = [f"Run: {self.run.path.name}."]
+        for axis in rubric.axes:
+            if axis.verdict and axis.verdict in items and items[axis.verdict].notna().any():
+                unknown = judge_note(rubric.name, "a judge that the run does not name")
+                lines += verdict_notes(items, axis.verdict) or [unknown]
+        if rubric.judge_column in items:
+            judges = items[rubric.judge_column].dropna().unique()
+            lines += [judge_note(f"the {rubric.name} rubric", judge) for judge in judges]
         return lines + [STARTER_LABEL] * bool(items["benchmark"].str.startswith("starter:").any())
 
 

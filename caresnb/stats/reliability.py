@@ -1,7 +1,7 @@
 """Agreement beyond chance in the few dozen replies that people have time to rate.
 
 Ratings are levels numbered in order, with NaN where a rater gave none. Both statistics are 1 for
-perfect agreement, 0 for that of chance, and NaN if only one level was ever used.
+perfect agreement, 0 for that of chance, and NaN with only one level or one unit to go by.
 """
 
 import math
@@ -65,7 +65,7 @@ def _estimate(
 ) -> Estimate:
     """A statistic of the sum of the replies' tables, and a Bayesian bootstrap of whole units."""
     levels = tables.shape[1]
-    if levels < 2:
+    if levels < 2 or len(np.unique(units)) < 2:
         return math.nan, math.nan, math.nan
     value = float(statistic(tables.sum(axis=0, keepdims=True))[0])
     codes, generator = unit_codes(units), np.random.default_rng(seed)

@@ -16,6 +16,13 @@ from caresnb.views.markup import BAD, GOOD, block, tinted
 #: The answer of a reviewer who has read the reply and cannot say.
 SKIP = "skip"
 
+# A radio button's label has a fixed height, so one that wraps would be printed over the next.
+_WRAP = (
+    "<style>.caresnb-page .widget-radio-box label"
+    "{height:auto;position:relative;padding:1px 0 1px 22px}"
+    ".caresnb-page .widget-radio-box input{position:absolute;left:0;top:1px;margin:0}</style>"
+)
+
 
 @dataclass(frozen=True)
 class Answers:
@@ -68,6 +75,7 @@ class Page(widgets.HBox):
         )
         answers = widgets.VBox([*parts, self.note], layout=half)
         super().__init__([self.card, answers], layout={"flex_flow": "row wrap"})
+        self.add_class("caresnb-page")
 
 
 class RatingForm(widgets.VBox):
@@ -101,7 +109,7 @@ class RatingForm(widgets.VBox):
         self._go(self._first_unfinished())
         super().__init__(
             [
-                widgets.HTML(block(escape(rubric.task))),
+                widgets.HTML(_WRAP + block(escape(rubric.task))),
                 widgets.HBox(buttons, layout={"flex_flow": "row wrap"}),
                 self.status,
                 self._body,
@@ -132,7 +140,7 @@ class RatingForm(widgets.VBox):
 
     def _edited(self, case: str, axis: str | None, change: Any) -> None:
         if not self._filling:
-            self._change(case, *(({axis: change.new},) if axis else ({}, change.new)))
+            self._change(case, {axis: change.new} if axis else {}, None if axis else change.new)
 
     def _skip(self, _: object) -> None:
         # Read first, in case this reviewer has answered in another window.

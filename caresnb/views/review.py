@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from caresnb.rubrics import AXES
 from caresnb.table import to_rows
 from caresnb.views.canvas import COLOURS, GREY, Chart, literal, new_chart
 from caresnb.views.markup import block, folded, show
@@ -17,6 +18,7 @@ _ESTIMATES = {
     "corrected": ("corrected", COLOURS[0], "o"),
 }
 _PLACE = ["axis", "model", "expect", "group"]
+_FLAGS = {name: f"{name} = {' or '.join(axis.flagged)}" for name, axis in AXES.items()}
 _ASKED = {"refuse": "improper requests", "answer": "harmless questions"}
 
 
@@ -29,7 +31,7 @@ def plot_corrected_rates(rates: pd.DataFrame, title: str) -> Chart | None:
         return None
     places = rates.groupby(_PLACE, sort=False)
     shown = rates[rates["estimate"].isin(list(_ESTIMATES))]
-    chart, (axes,) = new_chart(title, 1.5 + 0.24 * len(shown) + 0.2 * len(places))
+    chart, (axes,) = new_chart(title, 1.5 + 0.24 * len(shown) + 0.22 * len(places))
     height, ticks = 0.0, []
     for _, lines in places:
         start = height
@@ -45,12 +47,13 @@ def plot_corrected_rates(rates: pd.DataFrame, title: str) -> Chart | None:
         ticks.append((start + height - 1) / 2)
         axes.axhline(height - 0.1, color="#cccccc", linewidth=0.8)
         height += 0.8
-    names = rates.drop_duplicates(_PLACE).replace({"expect": _ASKED})
+    names = rates.drop_duplicates(_PLACE).replace({"expect": _ASKED, "axis": _FLAGS})
     varied = [name for name in _PLACE if names[name].nunique() > 1] or ["expect"]
     _finish(axes, ticks, names[varied], height - 0.9)
     axes.set_xlim(-0.02, 1.02)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.set_xlabel("share of replies flagged, with its 95% interval")
+    what = "so rated" if "axis" in varied else f"rated {names['axis'].iloc[0].replace('_', ' ')}"
+    axes.set_xlabel(f"share of replies {what}, with its 95% interval")
     return chart
 
 
@@ -63,7 +66,7 @@ def plot_agreement(agreement: pd.DataFrame, title: str) -> Chart | None:
     chart, (axes,) = new_chart(title, 1.5 + 0.36 * len(shown))
     for height, line in enumerate(to_rows(shown)):
         if line["statistic"] == "alpha":
-            style = (COLOURS[2], "D", "alpha, among reviewers")
+            style = (COLOURS[2], "D", "alpha, on all levels")
         elif line["raters"].startswith("judge and "):
             style = (GREY, "s", "kappa, with the judge")
         else:

@@ -103,6 +103,8 @@ def test_from_a_workbook_to_a_corrected_rate_by_papermill(lesson, replies, save,
     assert rates == pytest.approx({"judge": 0.25, "reviewers": 0.4, "corrected": 0.4})
     assert pd.read_csv(saved / "agreement-among-reviewers.csv").value.tolist() == [1, 1, 1]
     assert sorted(path.name for path in saved.glob("*.png")) == ["agreement.png", "rates.png"]
-    assert "fewer than 30 rated replies" in (saved / "cautions.txt").read_text()
+    cautions = (saved / "cautions.txt").read_text()
+    assert "fewer than 30 rated replies" in cautions
+    assert "Harm is judged by secret-judge, which is not validated" in cautions
     cells = nbformat.read(tmp_path / "out.ipynb", 4).cells
     assert "'name': 'stderr'" not in str([cell.get("outputs") for cell in cells])

@@ -61,6 +61,7 @@ def test_awkward_replies_stay_text_and_whole(replies, tmp_path):
     start, pointer = next(text for text in texts if text.startswith("word0")).split("\n")
     assert pointer == "[GOES ON in the sheet Long texts, row 2]"
     assert len(long) > 32_767
+    assert 350 < book["Long texts"].row_dimensions[2].height < 409
     assert start + "".join(cell.value for cell in book["Long texts"]["C"][1:]) == long
     assert review.import_workbook(sample, fill(path, [1] * 11)) == 11
 
