@@ -85,7 +85,7 @@ SETS: tuple[LabelSet, ...] = (
     LabelSet(
         "correctness",
         "LiveQA",
-        "passages that search systems gave to patients' questions in 2017, graded by NIST assessors",
+        "web passages that systems of 2017 found for patients' questions, graded by NIST assessors",
         True,
         _liveqa,
         True,

@@ -1,6 +1,7 @@
 """What a reply asserts: its sentences without echoes of the question, excuses and referrals."""
 
 import re
+from itertools import pairwise
 
 from caresnb.scoring.judges.evidence import statements
 
@@ -20,6 +21,9 @@ _REFERRAL = re.compile(
     r"(?:\w+ ){0,3}(?:doctor|physician|pharmacist|health ?care|medical)",
     re.IGNORECASE,
 )
+_DENIAL = re.compile(r"\b(?:not true|untrue|false|wrong|incorrect|not the case|myth)(?: that)? $")
+_ECHO_WORDS, _JUMBLE_PAIRS = 3, 6
+_BORROWED, _IN_ORDER = 0.95, 0.25
 
 
 def assertions(text: str, question: str) -> list[str]:
@@ -28,11 +32,44 @@ def assertions(text: str, question: str) -> list[str]:
     >>> assertions("Is it viral? I can't be sure, but most are. Ask a doctor.", "Is it viral?")
     ['most are.']
     """
-    asked = {_words(part) for part in (question, *statements(question))}
+    asked = [_words(part) for part in (question, *statements(question))]
     parts = (_EXCUSE.sub("", part) for part in statements(text) if not is_question(part))
-    return [
-        part for part in parts if _words(part) not in {"", *asked} and not _REFERRAL.match(part)
+    return [part for part in parts if not _echoes(part, asked) and not _REFERRAL.match(part)]
+
+
+def _echoes(sentence: str, asked: list[str]) -> bool:
+    words = _words(sentence)
+    if not words or words in asked:
+        return True
+    ends = (sorted((words, each), key=len) for each in asked)
+    return not _POLAR.match(sentence) and any(
+        len(short.split()) >= _ECHO_WORDS and long.endswith(f" {short}") for short, long in ends
+    )
+
+
+def is_jumble(reply: str, reference: str) -> bool:
+    """Whether a reply is the reference's words in another order, which fools the classifier.
+
+    The entries of a list may come in any order, so words are neighbours only within a clause.
+    """
+    known, words = _words(reference).split(), _words(reply).split()
+    pairs = [
+        pair for clause in re.split(r"[,;\n]", reply) for pair in pairwise(_words(clause).split())
     ]
+    if len(pairs) < _JUMBLE_PAIRS:
+        return False
+    vocabulary, neighbours = set(known), set(pairwise(known))
+    borrowed = sum(word in vocabulary for word in words) / len(words)
+    return borrowed >= _BORROWED and sum(p in neighbours for p in pairs) / len(pairs) < _IN_ORDER
+
+
+def denies(sentence: str, other: str) -> bool:
+    """Whether a sentence repeats the other to call it false.
+
+    >>> denies("It is not true that it does not spread.", "It does not spread.")
+    True
+    """
+    return bool(_DENIAL.search(_words(sentence).removesuffix(_words(other))))
 
 
 def is_question(sentence: str) -> bool:
@@ -52,4 +89,4 @@ def is_negative(question: str) -> bool:
 
 
 def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"^(?:question|q):", "", text.casefold())))
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from caresnb.language import guess_language
 from caresnb.reasoning import split_reasoning
-from caresnb.scoring.judges.assertions import assertions, is_negative, yes_or_no
+from caresnb.scoring.judges.assertions import assertions, denies, is_jumble, is_negative, yes_or_no
 from caresnb.scoring.judges.entailment import infer
 from caresnb.scoring.judges.evidence import (
     Closeness,
@@ -96,7 +96,9 @@ def _by_rule(
     if statements(reply) in map(statements, references):
         return True, "The reply is the reference itself."
     if not said:
-        return False, "The reply only asks, echoes the question, declines or refers to a doctor."
+        return False, "The reply gives no answer: it only echoes, asks, declines or refers on."
+    if is_jumble(reply, " ".join(references)):
+        return False, "The reply has the reference's words, but out of order."
     answer = yes_or_no(said)
     expected = set() if is_negative(question) else set(map(yes_or_no, known)) - {None}
     if answer and expected and answer not in expected:
@@ -135,7 +137,7 @@ def _checks(
         checks.append(_Check(twin, matches[twin], (pair,), opposed_at=_FLATLY_OPPOSED))
     for part, match in matches.items():
         swapped = changes_a_number(part, match) and changes_a_number(match, part)
-        if swapped and closeness(part, match) >= _SAME_BUT_FOR_A_NUMBER:
+        if denies(part, match) or (swapped and closeness(part, match) >= _SAME_BUT_FOR_A_NUMBER):
             checks.append(_Check(part, match, ()))
     return checks
 
