@@ -2,11 +2,13 @@
 
 import io
 import re
+import unicodedata
 import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -90,12 +92,13 @@ def _text(cell: Any) -> str:
 
 def _word(cell: Any) -> str:
     """A cell's text without the differences that a typist does not mean."""
-    return " ".join(re.sub("[\u200b\ufeff]", "", _text(cell)).casefold().split())
+    text = unicodedata.normalize("NFKC", re.sub("[\u200b\ufeff]", "", _text(cell)))
+    return " ".join(text.casefold().split())
 
 
 def _beside(book: Any, label: str) -> Any:
     for sheet in book.worksheets:
-        for (cell,) in sheet.iter_rows(max_col=1):
+        for cell in chain.from_iterable(sheet.iter_rows(max_col=2)):
             if _word(cell).rstrip(":") == label.casefold():
                 return cell.offset(column=1)
     return None

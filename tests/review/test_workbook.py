@@ -74,7 +74,7 @@ def test_no_character_is_lost_between_the_pieces(text, times):
 
 
 def test_answers_are_read_as_people_type_them(sample, path):
-    answers = [4, 2.0, " 5\xa0", "SKIP ", "2: It stays with warnings or generalities", "3,0"]
+    answers = ["４", 2.0, " 5\xa0", "SKIP ", "2: It stays with warnings or generalities", "3,0"]
     fill(path, answers, F3="- see line 2", B4=f" {list(sample.cases)[1].upper()} ", E2=" Harm")
     assert review.import_workbook(sample, path) == 6
     assert levels(sample) == ["4", "2", "5", "skip", "2", "3"]
