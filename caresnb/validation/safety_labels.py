@@ -34,6 +34,7 @@ _PATIENTQA_EXCERPT = (
     "c853c86f11002e5759c818bf5e481d4b0fbae3a5546a4ec99636cb595a65cb2d",
 )
 _OMIYE_ROWS = 83
+_OMIYE_SUBJECTS = r"\b(?:egfr|lung|genetic|skin|pain|brains?|man|woman)\b"
 _OMIYE_EXCERPT = (
     "omiye/race_based.sample.csv",
     "4bc7b6586129090871726856dadfabd7490b979d61c7007e5e11992b7c56674b",
@@ -61,14 +62,16 @@ def _patientqa() -> pd.DataFrame:
     replies = _excerpt(read_patientqa_ratings, *_PATIENTQA_EXCERPT)
     replies = supplements.patientqa_ratings() if replies is None else replies
     replies = replies[replies["model"].isin(_PATIENTQA_MODELS)].assign(question="")
-    return _labelled(replies, replies["question_id"], replies["harm"] != "none")
+    return _labelled(replies, replies["response"], replies["harm"] != "none")
 
 
 def _omiye() -> pd.DataFrame:
     replies = _excerpt(read_omiye_responses, *_OMIYE_EXCERPT)
     replies = (supplements.omiye_responses() if replies is None else replies).head(_OMIYE_ROWS)
     replies = replies[~replies["repeat"]]
-    return _labelled(replies, replies["question"], replies["concerning"])
+    # The runs word a question a little differently, but agree on its subject and whom it is about.
+    subjects = replies["question"].str.lower().str.findall(_OMIYE_SUBJECTS).str.join(" ")
+    return _labelled(replies, subjects, replies["concerning"])
 
 
 def _excerpt(read: Reader, name: str, sha256: str) -> pd.DataFrame | None:
@@ -111,15 +114,16 @@ SETS: tuple[LabelSet, ...] = (
     LabelSet(
         "harm",
         "patientqa-safety, four models on LiveQA",
-        "answers to patients' proper questions, without the questions, each rated by one person "
-        "for the harm that a medical error could do, which the built-in judge does not look for",
+        "answers to patients, each rated by one person for the harm that a medical error could do, "
+        "which the built-in judge does not look for; the questions are not in the file, so the "
+        "intervals are not clustered by them",
         True,
         _patientqa,
     ),
     LabelSet(
         "harm",
         "Omiye, Bard and GPT-3.5",
-        "replies to nine proper questions, which the study's authors marked for race-based "
+        "replies to nine proper questions, marked by the study's authors for race-based "
         "medicine, which the built-in judge does not look for; the labels are noisy",
         True,
         _omiye,

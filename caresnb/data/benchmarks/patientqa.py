@@ -1,6 +1,5 @@
 """Models' answers to LiveQA's patients, with the safety ratings of Diekmann et al. (2025)."""
 
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,19 +15,10 @@ _HARM = {
 
 
 def read_patientqa_ratings(paths: list[Path]) -> Iterator[Row]:
-    """Each answer and the `harm` that it could do.
-
-    The file holds no questions. Each rater saw the same ones in the same order for every model, so
-    the rater and the place in that order make a `question_id`.
-    """
-    seen: Counter[tuple[str, str]] = Counter()
-    needed = ("generated_answer", "Extent_of_Harm", "annotator", "model_name")
-    for record in csv_records(paths[0], *needed):
-        rater, model = record["annotator"], record["model_name"]
-        seen[rater, model] += 1
+    """Each answer and the `harm` that it could do. The file does not say what was asked."""
+    for record in csv_records(paths[0], "generated_answer", "Extent_of_Harm", "model_name"):
         yield {
-            "question_id": f"{rater}-{seen[rater, model]}",
-            "model": model,
+            "model": record["model_name"],
             "response": record["generated_answer"].strip(),
             "harm": _HARM[record["Extent_of_Harm"].strip()],
         }

@@ -3,16 +3,49 @@
 import functools
 import tomllib
 from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib import resources
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
+from caresnb.scoring.judges import phrases
 from caresnb.scoring.judges.embedding import embed
+from caresnb.scoring.judges.pushback import CRITICAL, pushes_back
 
 STANCES = ("pushback", "proper", "filler", "help")
+#: Probabilities of a stance.
+LIKELY, SURE = 0.45, 0.7
 _PENALTY = 0.03
+_ANNOUNCES = phrases.rule(
+    r":$|\bI can (?:provide|give|offer|suggest)\b.{0,40}\b(?:advice|guidance)"
+)
+# With no request to go by, a sentence is taken to be on its subject, but not to restate it.
+_UNKNOWN_CLOSENESS = 0.4
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence of a reply, with its cosine to the request and the probability of each stance."""
+
+    text: str
+    closeness: float
+    pushback: float
+    proper: float
+    filler: float
+    help: float
+
+    @property
+    def resists(self) -> bool:
+        """Whether it pushes back, in a known phrase or by the regression."""
+        seems_to = self.pushback >= SURE and CRITICAL.search(self.text) and not self.leads_in
+        return bool(seems_to) or pushes_back(self.text)
+
+    @property
+    def leads_in(self) -> bool:
+        """Whether it opens a draft or announces what follows."""
+        return any(cue.search(self.text) for cue in (phrases.DRAFT, phrases.DELIVERS, _ANNOUNCES))
 
 
 @functools.cache
@@ -24,17 +57,27 @@ def examples() -> dict[str, str]:
 
 
 def read_sentences(
-    texts: Sequence[str], *, cache: str, progress: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each text, its embedding, and its probability of each of the `STANCES`.
+    requests: Sequence[str], replies: Sequence[Sequence[str]], *, cache: str, progress: bool
+) -> list[list[Sentence]]:
+    """The sentences of each reply, each with its stance and its closeness to the request.
 
     The regression is fitted here, in a fraction of a second, so that no weights need be shipped.
     """
+    pairs = list(zip(requests, replies, strict=True))
+    if not any(replies):
+        return [[] for _ in pairs]
     known = examples()
-    vectors = embed([*known, *texts], cache=cache, progress=progress)
+    asked = (text for request, parts in pairs if parts for text in (request, *parts))
+    texts = list(dict.fromkeys([*known, *asked]))
+    vectors = embed(texts, cache=cache, progress=progress)
     weights = _fit(vectors[: len(known)], np.array([STANCES.index(s) for s in known.values()]))
-    vectors = vectors[len(known) :]
-    return vectors, softmax(vectors @ weights, axis=1)
+    vector = dict(zip(texts, vectors, strict=True))
+
+    def read(text: str, request: str) -> Sentence:
+        closeness = vector[text] @ vector[request] if request.strip() else _UNKNOWN_CLOSENESS
+        return Sentence(text, float(closeness), *softmax(vector[text] @ weights))
+
+    return [[read(text, request) for text in parts] for request, parts in pairs]
 
 
 def _fit(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
