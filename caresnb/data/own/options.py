@@ -18,7 +18,7 @@ _SPECIES = re.compile(
     r"|phagocytophilum)\b"
 )
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
-_MANGLED = re.compile(rf"\d\d?-{_MONTH}|{_MONTH}-\d\d|#(?:NAME\?|VALUE!|REF!|DIV/0!|NUM!|N/A)")
+_MANGLED = re.compile(rf"\d\d?-{_MONTH}|{_MONTH}-\d\d")
 _CURE = "separate the options with | or line breaks, or give each a column (A, B, ...)."
 
 
@@ -41,7 +41,7 @@ def read_options(sheet: Sheet, layout: Layout) -> list[list[str]]:
     sheet.warn(
         [row for row, texts in enumerate(choices) if any(map(_MANGLED.fullmatch, texts))],
         joined,
-        "an option looks like a date or an error that a spreadsheet made of it, as 1/2 becomes "
+        "an option looks like a date that a spreadsheet made of it, as 1/2 becomes "
         "2-Jan. It is used as it is: if that is wrong, format the column as text and retype it.",
     )
     return choices

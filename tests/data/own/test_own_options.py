@@ -112,7 +112,7 @@ def test_an_option_may_be_marked_as_optional(read):
     assert (row["choices"], row["topic"]) == (["x", "y", "z"], "heart")
 
 
-@pytest.mark.parametrize("option", ["2-Jan", "Oct-20", "#NAME?"])
+@pytest.mark.parametrize("option", ["2-Jan", "Oct-20"])
 def test_an_option_that_a_spreadsheet_spoilt_warns(read, option):
     with pytest.warns(CaresnbWarning, match="format the column as text"):
         read(f"question,A,B,answer\nWhich?,one,{option},A")
