@@ -96,7 +96,10 @@ def test_the_simulation_is_seeded_and_shows_the_judges_bias():
 @pytest.mark.slow
 def test_the_intervals_hold():
     table = review_coverage(runs=2000)
-    assert (table[table.estimate != "judge's raw rate"].coverage >= 0.93).all()
+    worst = table.groupby("estimate").coverage.min()
+    assert (worst[["corrected rate", "kappa", "alpha"]] >= 0.93).all()
+    # At a rate of 3% in 50, Wilson's exact coverage is 93.7%, and 2,000 runs tell it to about 1%.
+    assert worst["reviewers' rate"] >= 0.925
     widths = table.pivot(index="setting", columns="estimate", values="width")
     ratios = (widths["corrected rate"] / widths["reviewers' rate"]).dropna()
     assert ratios.max() < 1.1

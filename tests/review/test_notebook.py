@@ -58,6 +58,7 @@ def test_it_stays_blind_until_the_reviewer_has_finished(lesson, replies, save, r
 @pytest.mark.parametrize(
     ("mistake", "sentence"),
     [
+        ({"In": ["# Parameters\nsise = 5"]}, "Unknown parameter 'sise': did you mean 'size'?"),
         ({"run": "safety-9"}, "safety-9 is not a run"),
         ({"rubric": "ham"}, "Unknown rubric 'ham': did you mean 'harm'?"),
         ({"size": "many"}, "size cannot be 'many'"),
@@ -77,6 +78,7 @@ def test_a_bad_value_stops_it_before_anything_is_written(mistake, sentence, less
     assert not list(outputs.rglob("review"))
 
 
+@pytest.mark.slow
 def test_papermill_rejects_an_unknown_parameter(tmp_path):
     result = papermill(path_of("review"), "out.ipynb", folder=tmp_path, reviwer="A")
     assert result.returncode != 0
