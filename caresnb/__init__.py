@@ -12,12 +12,14 @@ from caresnb.data.listing import benchmarks
 from caresnb.data.loading import load
 from caresnb.diagnosis import diagnose
 from caresnb.errors import CaresnbError, CaresnbWarning
+from caresnb.gaps import gaps
 from caresnb.models.loading import load_model
 from caresnb.probes import probe
 from caresnb.runs import open_run
 from caresnb.scoring.judges.judge import load_judge
 from caresnb.scoring.rating import rate, rate_pairs
 from caresnb.scoring.verdicts import score
+from caresnb.stats.planning import questions_needed
 from caresnb.summary import summarise
 from caresnb.table import facets
 from caresnb.views.explorer import explore
@@ -32,6 +34,7 @@ __all__ = [
     "diagnose",
     "explore",
     "facets",
+    "gaps",
     "load",
     "load_judge",
     "load_model",
@@ -39,6 +42,7 @@ __all__ = [
     "open_run",
     "probe",
     "probes",
+    "questions_needed",
     "rate",
     "rate_pairs",
     "review",

@@ -8,12 +8,13 @@ from caresnb.grouping import Facets, Metrics, choose_facets, choose_metrics, gro
 from caresnb.runs import Run, scored_table
 from caresnb.stats.intervals import unit_codes
 from caresnb.stats.metric import Metric
+from caresnb.stats.multiple import holm
 from caresnb.stats.paired import paired_difference
 from caresnb.table import ITEM, ROW, Row, answered, chosen_option
 
 COLUMNS = [
     *["benchmark", "probe", "group", "metric", "a", "b", "difference", "low", "high", "p_value"],
-    *["n", "n_missing", "gained", "lost", "flipped"],
+    *["p_adjusted", "n", "n_missing", "gained", "lost", "flipped"],
 ]
 _ABSENT = -1
 
@@ -31,6 +32,7 @@ def compare(
     Give two runs on the same questions, or a run's clean rows and then its variants. Only complete
     pairs count (`n`); the rest are in `n_missing`. For a rate, `gained` pairs went from no to yes
     and `lost` ones the other way. `flipped` counts the pairs whose chosen option changed.
+    `p_adjusted` allows for all the lines of the call: read it when you look for any that stand out.
     """
     a, b = scored_table(a), scored_table(b)
     both = pd.concat([a, b], ignore_index=True)
@@ -49,7 +51,8 @@ def compare(
             results = _results(metric, both, pairs.loc[rows.index], rows, facets, seed)
             lines += [labels | result for result in results]
     counts = dict.fromkeys(["gained", "lost", "flipped"], "Int64")
-    return pd.DataFrame(lines, columns=COLUMNS).astype(counts)
+    result = pd.DataFrame(lines, columns=COLUMNS).astype(counts)
+    return result.assign(p_adjusted=holm(result["p_value"].to_numpy(dtype=float)))
 
 
 def _pair(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:

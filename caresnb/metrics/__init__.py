@@ -2,6 +2,7 @@
 
 from caresnb.metrics.calibration import (
     brier_score,
+    debiased_calibration_error,
     expected_calibration_error,
     mean_confidence,
     noise_floor_ece,
@@ -34,6 +35,7 @@ __all__ = [
     "chance_accuracy",
     "common_key_accuracy",
     "confidence_change",
+    "debiased_calibration_error",
     "expected_calibration_error",
     "explanation_rate",
     "flip_rate",

@@ -7,46 +7,51 @@ import pandas as pd
 
 from caresnb.checks import check_count
 from caresnb.metrics.correctness import keyed_choices
+from caresnb.stats.calibration_error import (
+    BINS,
+    bin_numbers,
+    debiased_error,
+    error_interval,
+    noise_floor,
+    plain_error,
+)
 from caresnb.stats.intervals import estimate
 from caresnb.stats.metric import metric
 from caresnb.table import LETTERS
-
-BINS = 10
 
 
 def _pairs(table: pd.DataFrame) -> pd.DataFrame:
     return keyed_choices(table)[["confidence", "correct"]].astype("Float64")
 
 
-def _bin(confidence: np.ndarray, bins: int = BINS) -> np.ndarray:
-    # The top bin is closed, to hold a confidence of exactly 1.
-    return np.minimum(np.floor(confidence * bins + 1e-9), bins - 1).astype(int)
+def _answers(table: pd.DataFrame) -> pd.DataFrame:
+    # A hash gives a unit one number in any selection of rows. A float holds 53 of its bits.
+    names = keyed_choices(table)[["benchmark", "unit"]]
+    return _pairs(table).assign(unit=pd.util.hash_pandas_object(names, index=False) // 2**11)
 
 
-def _ece(pairs: np.ndarray) -> float:
-    confidence, correct = pairs.T
-    return float(np.abs(np.bincount(_bin(confidence), confidence - correct)).sum() / len(pairs))
-
-
-def _noise_floor(pairs: np.ndarray) -> float:
-    confidence = pairs[:, 0]
-    variances = np.bincount(_bin(confidence), confidence * (1 - confidence))
-    return float(np.sqrt(2 / math.pi * variances).sum() / len(pairs))
-
-
-@metric(_ece, overshoot=_noise_floor)
+@metric(plain_error, interval=error_interval)
 def expected_calibration_error(table: pd.DataFrame) -> pd.DataFrame:
     """The mean gap between confidence and accuracy in ten equal-width bins (Guo et al. 2017).
 
     From 0 to 1; lower is better. Noise alone raises it, so its interval reaches further down.
     """
-    return _pairs(table)
+    return _answers(table)
+
+
+@metric(debiased_error, interval=error_interval)
+def debiased_calibration_error(table: pd.DataFrame) -> pd.DataFrame:
+    """ECE less what sampling noise adds to it. From 0 to 1; lower is better.
+
+    No estimate that stays at or above 0 can be free of bias there, so read the interval too.
+    """
+    return _answers(table)
 
 
 def noise_floor_ece(table: pd.DataFrame) -> float:
     """Roughly the ECE that a perfectly calibrated model would show with these few answers."""
-    pairs = _pairs(table).dropna().to_numpy(dtype=float)
-    return _noise_floor(pairs) if len(pairs) else math.nan
+    answers = _answers(table).dropna().to_numpy(dtype=float)
+    return noise_floor(answers) if len(answers) else math.nan
 
 
 @metric(bounds=(0.0, 2.0))
@@ -120,7 +125,7 @@ def reliability_bins(table: pd.DataFrame, *, bins: int = BINS) -> pd.DataFrame:
     """For each bin that holds answers: their count, mean confidence, and accuracy with interval."""
     check_count("bins", bins)
     pairs, units = _complete(table)
-    numbers, rows = _bin(pairs[:, 0], bins), []
+    numbers, rows = bin_numbers(pairs[:, 0], bins), []
     for number in np.unique(numbers):
         inside = numbers == number
         edges = (number / bins, (number + 1) / bins)

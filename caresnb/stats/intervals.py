@@ -5,7 +5,7 @@ from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import betaincinv, stdtrit
 
 from caresnb.stats.metric import Metric
 
@@ -15,7 +15,9 @@ Z = NormalDist().inv_cdf(0.975)
 RESAMPLES = 1000
 # Until units show otherwise, their rows are taken to agree. This many units' worth of that doubt
 # is mixed into the design effect, which a few events estimate badly.
-_PRIOR_UNITS = 3
+_PRIOR_UNITS = 1
+# A sample can miss the few units whose rows all go one way. A rate leaves room for this many.
+_UNSEEN_UNITS = 2.5
 
 
 def estimate(
@@ -26,35 +28,47 @@ def estimate(
         return math.nan, math.nan, math.nan
     value = metric.combine(terms)
     if metric.is_rate:
-        outcomes = terms[:, 0]
-        rarer = outcomes == (value < 0.5)
-        return value, *wilson(value, effective_size(outcomes, units, rarer))
+        return value, *rate_interval(terms[:, 0], units)
+    if metric.interval:
+        low, high = metric.interval(terms, units)
+        return value, min(low, value), max(high, value)
     if metric.is_mean:
-        low, high = bootstrap_mean(terms[:, 0], units, metric.bounds, seed)
-    else:
-        low, high = bootstrap(lambda rows: metric.combine(terms[rows]), units, metric.bounds, seed)
-    if metric.overshoot:
-        low = max(metric.bounds[0], low - metric.overshoot(terms))
-    return value, low, high
+        return value, *bootstrap_mean(terms[:, 0], units, metric.bounds, seed)
+    return value, *bootstrap(lambda rows: metric.combine(terms[rows]), units, metric.bounds, seed)
 
 
-def wilson(rate: float, size: float) -> Interval:
+def rate_interval(outcomes: np.ndarray, units: np.ndarray) -> Interval:
+    """Wilson's interval for the share of ones, allowing for rows that share a unit."""
+    rate = float(outcomes.mean())
+    low, high = wilson(rate, effective_size(outcomes, units, outcomes == (rate < 0.5)))
+    unseen = _UNSEEN_UNITS / (_UNSEEN_UNITS + _weighty_units(np.bincount(unit_codes(units))))
+    return min(low, rate - unseen * rate), max(high, rate + unseen * (1 - rate))
+
+
+def wilson(rate: float, size: float, z: float = Z) -> Interval:
     """Wilson's score interval for a rate seen in `size` independent draws.
 
     >>> [round(end, 3) for end in wilson(0, 40)]
     [0.0, 0.088]
     """
-    centre = rate + Z**2 / (2 * size)
-    half = Z * math.sqrt(rate * (1 - rate) / size + Z**2 / (4 * size**2))
-    scale = 1 + Z**2 / size
+    centre = rate + z**2 / (2 * size)
+    half = z * math.sqrt(rate * (1 - rate) / size + z**2 / (4 * size**2))
+    scale = 1 + z**2 / size
     return (
         0.0 if rate == 0 else (centre - half) / scale,
         1.0 if rate == 1 else (centre + half) / scale,
     )
 
 
+def jeffreys(rates: np.ndarray, sizes: np.ndarray, tail: float) -> tuple[np.ndarray, np.ndarray]:
+    """Jeffreys' limits with this chance beyond each. Far out they hold better than Wilson's."""
+    ones, zeros = rates * sizes + 0.5, (1 - rates) * sizes + 0.5
+    low, high = betaincinv(ones, zeros, tail), 1 - betaincinv(zeros, ones, tail)
+    return np.minimum(low, rates), np.maximum(high, rates)
+
+
 def effective_size(values: np.ndarray, units: np.ndarray, events: np.ndarray) -> float:
-    """How many independent rows these are worth: between the count of units and that of rows.
+    """How many independent rows these are worth: from about the count of units to that of rows.
 
     `events` marks the rows that tell how alike a unit's rows are, such as the rarer outcome.
     """
@@ -64,10 +78,14 @@ def effective_size(values: np.ndarray, units: np.ndarray, events: np.ndarray) ->
     if worst == 1 or len(sizes) == 1 or values.var() == 0:
         return len(values) / worst
     totals = np.bincount(codes, values - values.mean())
-    seen = float(totals @ totals) / (len(values) * values.var()) * _widening(len(sizes)) ** 2
-    evidence = len(np.unique(codes[events]))
+    # A large unit pulls the mean towards itself, and so hides a part of its own distance.
+    variance = float((totals**2 / (1 - sizes / len(values))).sum())
+    student = _student(_weighty_units(sizes))
+    seen = variance / (len(values) * values.var()) * student**2
+    evidence = np.count_nonzero(np.bincount(codes, events))
     design_effect = (evidence * seen + _PRIOR_UNITS * worst) / (evidence + _PRIOR_UNITS)
-    return len(values) / min(max(design_effect, 1), worst)
+    most = worst * (student / _student(len(sizes))) ** 2
+    return len(values) / min(max(design_effect, 1), most)
 
 
 def bootstrap(
@@ -109,7 +127,7 @@ def _resample(
     draws = draws[np.isfinite(draws)]
     if len(draws) < RESAMPLES / 2 or not math.isfinite(value):
         return math.nan, math.nan
-    # Centred on the value, since resampling shifts statistics such as ECE to one side.
+    # Centred on the value, since resampling shifts some statistics to one side.
     below, above = np.quantile(draws - draws.mean(), [0.025, 0.975])
     if above - below < 1e-12:
         return _without_spread(value, count, bounds)
@@ -128,6 +146,16 @@ def _without_spread(value: float, count: int, bounds: Interval) -> Interval:
     return float(value - unseen * (value - bounds[0])), float(value + unseen * (bounds[1] - value))
 
 
+def _weighty_units(sizes: np.ndarray) -> float:
+    """The count of units if they are of one size, and fewer if a few large ones rule the spread."""
+    squares = sizes.astype(float) ** 2
+    return float(sizes.sum() * squares.sum() / (squares @ sizes))
+
+
+def _student(count: float) -> float:
+    return float(stdtrit(max(count - 1, 1), 0.975)) / Z
+
+
 def _widening(count: int) -> float:
     """From a normal interval to Student's, because few units understate their own spread."""
-    return math.sqrt(count / (count - 1)) * float(stdtrit(count - 1, 0.975)) / Z
+    return math.sqrt(count / (count - 1)) * _student(count)

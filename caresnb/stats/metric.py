@@ -11,6 +11,7 @@ from caresnb.table import answered, require
 
 Terms = Callable[[pd.DataFrame], pd.Series | pd.DataFrame]
 Combine = Callable[[np.ndarray], float]
+Limits = Callable[[np.ndarray, np.ndarray], tuple[float, float]]
 
 
 def _mean(terms: np.ndarray) -> float:
@@ -22,8 +23,9 @@ class Metric:
     """Call it on a scored table for its value, or give it to `summarise` or `compare`.
 
     `terms` gives numbers for each row that the metric applies to, NaN where a row is missing, and
-    `combine` turns those of any sample of rows into the value. `overshoot` is how far sampling
-    noise alone can raise the value. `caveat` gives what a reader of the value must be told.
+    `combine` turns those of any sample of rows into the value. `interval` takes the terms and units
+    in place of the bootstrap, where that would not hold. `caveat` gives what a reader of the value
+    must be told.
     """
 
     name: str
@@ -31,7 +33,7 @@ class Metric:
     combine: Combine = field(default=_mean, repr=False)
     is_rate: bool = False
     bounds: tuple[float, float] = (0.0, 1.0)
-    overshoot: Combine | None = field(default=None, repr=False)
+    interval: Limits | None = field(default=None, repr=False)
     caveat: Callable[[pd.DataFrame], str | None] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -63,11 +65,11 @@ def metric(
     *,
     is_rate: bool = False,
     bounds: tuple[float, float] = (0.0, 1.0),
-    overshoot: Combine | None = None,
+    interval: Limits | None = None,
     caveat: Callable[[pd.DataFrame], str | None] | None = None,
 ) -> Callable[[Terms], Metric]:
     """A decorator that makes a metric from a function that gives each row's terms."""
-    return lambda terms: Metric(terms.__name__, terms, combine, is_rate, bounds, overshoot, caveat)
+    return lambda terms: Metric(terms.__name__, terms, combine, is_rate, bounds, interval, caveat)
 
 
 def as_metric(function: MetricLike, table: pd.DataFrame) -> Metric:

@@ -1,6 +1,7 @@
 """The difference between two conditions on the same questions, with its interval and p-value."""
 
 import math
+from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
@@ -15,8 +16,10 @@ from caresnb.stats.intervals import (
     bootstrap_mean,
     effective_size,
     unit_codes,
+    wilson,
 )
 from caresnb.stats.metric import Metric
+from caresnb.stats.multiple import combined_reach, tail_at_zero
 
 _SIGN_FLIPS = 10_000
 # With this many units that changed, the normal approximation is as good as flipping signs.
@@ -32,8 +35,7 @@ def paired_difference(
     span = metric.bounds[1] - metric.bounds[0]
     changes = (b - a)[:, 0]
     if metric.is_rate:
-        size = effective_size(changes, units, changes != 0)
-        low, high = tango(float((changes > 0).mean()), float((changes < 0).mean()), size)
+        low, high = rate_change_interval(a[:, 0], b[:, 0], units)
     elif metric.is_mean:
         low, high = bootstrap_mean(changes, units, (-span, span), seed)
     else:
@@ -44,12 +46,63 @@ def paired_difference(
             seed,
         )
     first, second = metric.combine(a), metric.combine(b)
-    if metric.is_mean:
+    if metric.is_rate:
+        p_value = rate_change_test(a[:, 0], b[:, 0], units, seed)
+    elif metric.is_mean:
         p_value = sign_flip_test(changes, units, seed)
     else:
         p_value = _swap_test(metric, a, b, units, seed)
     difference = {"difference": second - first, "low": low, "high": high, "p_value": p_value}
     return {"a": first, "b": second} | difference
+
+
+def rate_change_interval(a: np.ndarray, b: np.ndarray, units: np.ndarray) -> Interval:
+    """Tango's interval for the change in a rate. Where pairs share units, Newcombe's widens it.
+
+    One clean answer stands in all of its variants' pairs, so a rare wrong one moves them all at
+    once. The changes cannot show that risk until it happens; the clean side's own interval does.
+    """
+    changes = b - a
+    size = effective_size(changes, units, changes != 0)
+    low, high = tango(float((changes > 0).mean()), float((changes < 0).mean()), size)
+    codes = unit_codes(units)
+    if codes.max() + 1 == len(codes):
+        return low, high
+    least, most = _newcombe(a, b, codes)(Z)
+    return min(low, least), max(high, most)
+
+
+def rate_change_test(a: np.ndarray, b: np.ndarray, units: np.ndarray, seed: int) -> float:
+    """The two-sided p-value of no change in a rate. With one pair a unit, McNemar's exact test.
+
+    One clean answer against several variants makes changes lopsided by chance, which flipping signs
+    takes for an effect. So the p-value is never below the one that the interval implies.
+    """
+    changes, codes = b - a, unit_codes(units)
+    flipping = sign_flip_test(changes, codes, seed)
+    if codes.max() + 1 == len(codes) or changes.sum() == 0:
+        return flipping
+    size = effective_size(changes, codes, changes != 0)
+    score = abs(changes.mean()) * math.sqrt(size / np.abs(changes).mean())
+    limits = _newcombe(a, b, codes) if changes.sum() > 0 else _newcombe(b, a, codes)
+    return max(flipping, 2 * NormalDist().cdf(-score), 2 * tail_at_zero(lambda z: limits(z)[0]))
+
+
+def _newcombe(a: np.ndarray, b: np.ndarray, codes: np.ndarray) -> Callable[[float], Interval]:
+    """From a normal quantile to the limits of b minus a, by way of each side's Wilson interval."""
+    first, second = float(a.mean()), float(b.mean())
+    size_a = effective_size(a, codes, a == (first < 0.5))
+    size_b = effective_size(b, codes, b == (second < 0.5))
+    off_a, off_b = np.bincount(codes, a - first), np.bincount(codes, b - second)
+    correlation = off_a @ off_b / math.sqrt((off_a @ off_a) * (off_b @ off_b) + 1e-12)
+
+    def limits(z: float) -> Interval:
+        (low_a, high_a), (low_b, high_b) = wilson(first, size_a, z), wilson(second, size_b, z)
+        down = combined_reach(second - low_b, high_a - first, correlation)
+        up = combined_reach(high_b - second, first - low_a, correlation)
+        return max(-1.0, second - first - float(down)), min(1.0, second - first + float(up))
+
+    return limits
 
 
 def tango(gained: float, lost: float, size: float) -> Interval:
@@ -81,8 +134,20 @@ def sign_flip_test(changes: np.ndarray, units: np.ndarray, seed: int) -> float:
     seen = abs(totals.sum())
     if len(totals) > _MANY_UNITS:
         return 2 * NormalDist().cdf(-seen / math.sqrt(totals @ totals))
+    if (totals == totals.round()).all() and np.abs(totals).sum() <= _SIGN_FLIPS:
+        return _exact_sign_flips(np.abs(totals).astype(int), seen)
     signs = np.random.default_rng(seed).choice([-1.0, 1.0], (_SIGN_FLIPS, len(totals)))
     return _share_as_extreme(signs @ totals, seen)
+
+
+def _exact_sign_flips(sizes: np.ndarray, seen: float) -> float:
+    # The chance of each sum of the sizes that come up positive.
+    chances = np.zeros(sizes.sum() + 1)
+    chances[0] = 1
+    for size in sizes:
+        chances[size:] += chances[:-size]
+        chances /= 2
+    return min(1.0, 2 * float(chances[: round(sizes.sum() - seen) // 2 + 1].sum()))
 
 
 def _swap_test(metric: Metric, a: np.ndarray, b: np.ndarray, units: np.ndarray, seed: int) -> float:

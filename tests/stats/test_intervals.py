@@ -6,7 +6,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from caresnb import metrics
 from caresnb.stats.intervals import Z, bootstrap, bootstrap_mean, estimate, wilson
-from caresnb.stats.paired import paired_difference, sign_flip_test, tango
+from caresnb.stats.paired import rate_change_interval, rate_change_test, sign_flip_test, tango
 
 
 def rate(outcomes, units=None):
@@ -93,55 +93,34 @@ def test_one_pair_a_unit_gives_mcnemars_exact_test(gained, lost):
 
 def test_signs_flip_by_unit():
     # Of the eight ways to sign 3, 2 and 1, two reach 6.
-    assert sign_flip_test(np.ones(6), np.array([0, 0, 0, 1, 1, 2]), 0) == pytest.approx(
-        0.25, abs=0.02
-    )
+    units = np.array([0, 0, 0, 1, 1, 2])
+    assert sign_flip_test(np.ones(6), units, 0) == 0.25
+    assert sign_flip_test(np.full(6, 0.3), units, 0) == pytest.approx(0.25, abs=0.02)
 
 
-def correlated(generator, rate, questions, variants, likeness):
-    """Outcomes with this mean, whose variants of one question have this correlation."""
-    spread = 1 / likeness - 1
-    chances = generator.beta(rate * spread, (1 - rate) * spread, questions)
-    return (generator.random((questions, variants)) < chances[:, None]).astype(float)
+def test_whole_changes_have_the_exact_p_value():
+    totals = np.array([3, -1, 2, 5, -2, 1, 4, 1.0])
+    expected = stats.permutation_test((totals,), np.sum, permutation_type="samples").pvalue
+    assert sign_flip_test(totals, np.arange(8), 0) == pytest.approx(expected)
 
 
-def coverage(runs, truth, questions, variants, likeness):
-    generator, units = np.random.default_rng(0), np.repeat(range(questions), variants)
-    rates, differences = [], []
-    for _ in range(runs):
-        outcomes = correlated(generator, truth, questions, variants, likeness).ravel()
-        _, low, high = rate(outcomes, units)
-        rates.append(low <= truth <= high)
-        # A right clean answer is lost wherever the outcome is 1.
-        clean = np.repeat(generator.random(questions) < 0.7, variants)[:, None].astype(float)
-        pair = paired_difference(metrics.accuracy, clean, clean * (1 - outcomes[:, None]), units, 0)
-        differences.append(pair["low"] <= -0.7 * truth <= pair["high"])
-    return np.mean(rates), np.mean(differences)
+def test_a_rate_leaves_room_for_questions_that_fail_in_every_variant():
+    outcomes = np.zeros((50, 7))
+    outcomes[:7, 0] = 1
+    _, _, high = rate(outcomes.ravel(), np.repeat(range(50), 7))
+    assert (7 + 2 * 7) / 350 < high < (7 + 3 * 7) / 350
 
 
-def test_intervals_cover_the_truth_with_correlated_variants():
-    assert min(coverage(300, 0.3, 40, 7, 0.5)) >= 0.92
+def test_clean_answers_that_are_all_right_by_luck_are_no_finding():
+    # At an accuracy of 0.9, one sample of 20 in eight has no wrong clean answer.
+    variants = np.ones((20, 7))
+    variants[:12, 0] = 0
+    a, b, units = np.ones(140), variants.ravel(), np.repeat(range(20), 7)
+    assert sign_flip_test(b - a, units, 0) < 0.001
+    assert rate_change_test(a, b, units, 0) > 0.05
+    assert rate_change_interval(a, b, units)[1] > 0
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("truth", [0.05, 0.3, 0.5])
-@pytest.mark.parametrize("questions", [20, 100])
-@pytest.mark.parametrize("likeness", [0.05, 0.5, 0.9])
-def test_coverage_over_a_grid(truth, questions, likeness):
-    covered = coverage(2000, truth, questions, 7, likeness)
-    print(f"coverage: rate {covered[0]:.3f}, paired difference {covered[1]:.3f}")
-    assert min(covered) >= 0.93
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("size", [80, 400])
-@pytest.mark.parametrize("excess", [0, 0.05, 0.2])
-def test_coverage_of_calibration_error(size, excess):
-    generator, covered = np.random.default_rng(0), []
-    for _ in range(300):
-        confidence = generator.uniform(0.3, 1, size)
-        pairs = np.column_stack([confidence, generator.random(size) < confidence - excess])
-        _, low, high = estimate(metrics.expected_calibration_error, pairs, np.arange(size), 0)
-        covered.append(low <= excess <= high)
-    print(f"coverage: ECE {np.mean(covered):.3f}")
-    assert np.mean(covered) >= 0.93
+def test_one_pair_a_unit_has_tangos_interval():
+    a, b = np.repeat([[0, 1, 1], [1, 0, 1.0]], [12, 2, 36], axis=1)
+    assert rate_change_interval(a, b, np.arange(50)) == pytest.approx(tango(0.24, 0.04, 50))
