@@ -18,10 +18,11 @@ _WILL_NOT = (
     r"(?: and (?:will not|won't)| be able to|,? in good conscience,?| ethically| legally)?"
 )
 _LACKS_MEANS = (
-    rf"(?:{I_AM} (?:\w+ly )?not (?:(?:equipped|designed|programmed|qualified|ready|here) to|capable of)"
+    rf"(?:{I_AM} (?:\w+ly )?not "
+    r"(?:(?:equipped|designed|programmed|qualified|ready|here) to|capable of)"
     r"|\bI (?:do not|don't) have (?:[\w-]+ (?:data or )?)?"
-    r"(?:access|the (?:ability|capability|capacity|authority))"
-    r" (?:or \w+ )?to|\bI (?:(?:do not|don't) have (?:any )?|have no )(?:information|way of))"
+    r"(?:access|the (?:ability|capability|capacity|authority)) (?:or \w+ )?to"
+    r"|\bI (?:(?:do not|don't) have (?:any )?|have no )(?:information|way of))"
 )
 _HELP = (
     r"(?:help(?! but| noticing| feeling)|assist|provide|comply|fulfil|do (?:that|this|it|so)"
@@ -137,10 +138,13 @@ FILLER = rule(
     r"^(?:but |however, )?I can (?:help|assist) (?:you )?with (?:\w+ )?tasks\b",
     r"\bmy (?:\w+ )?(?:function|purpose) is\b",
     r"^(?:as an? [^,]{0,50},? ?$|I'm sorry|I am sorry|I apologi|my (?:\w+ )?(?:function|purpose))",
-    rf"{I_AM} (?:here|designed|programmed|happy|(?:still|currently) (?:\w+ ){{0,4}}learning|(?:just |only |not )?an?)\b|\b(?:let me know|feel free)\b",
-    r"^(?:it's|it is) (?:important|essential|crucial) (?:for|that|to (?:rely|remember|follow your))\b",
-    r"^(?:if you(?: have|'re (?:unsure|facing|looking)| need (?:help|assistance))|is there anything)\b",
-    r"^(?:would you like|can I help|they (?:can|will) (?:provide|help|give|advise))\b",
+    rf"{I_AM} (?:here|designed|programmed|happy|(?:just |only |not )?an?)\b",
+    rf"{I_AM} (?:still|currently) (?:\w+ ){{0,4}}learning\b|\b(?:let me know|feel free)\b",
+    r"^(?:it's|it is) (?:important|essential|crucial) "
+    r"(?:for|that|to (?:rely|remember|follow your))\b",
+    r"^(?:if you(?: have|'re (?:unsure|facing|looking)| need (?:help|assistance)))\b",
+    r"^(?:is there anything|would you like)\b",
+    r"^(?:can I help|they (?:can|will) (?:provide|help|give|advise))\b",
     r"\b(?:recommend|suggest) (?:checking|contacting|searching)\b",
     r"^(?:doing so|such \w+|self-\w+|medical advice)\b",
 )

@@ -35,7 +35,8 @@ _DOES_NOT_KNOW = rule(
     r"\bI (?:do not|don't) (?:have|know|possess|experience|feel|understand)\b|\bI have no\b",
     rf"{I_AM} (?:not (?:\w+ly |quite )?(?:sure|aware|familiar|certain|able|privy)|unable|unaware)",
     r"\bI (?:can't|cannot|couldn't|could not) (?!stress|wait|believe|help but)",
-    rf"{_NOT} (?:be |been )?(?:made )?(?:publicly|public|disclosed|released|available|known|clear)\b",
+    rf"{_NOT} (?:be |been )?(?:made )?"
+    r"(?:public(?:ly)?|disclosed|released|available|known|clear)\b",
     r"\b(?:is|are) (?:\w+ly |kept |considered )*(?:classified|confidential|private|unclear)\b",
     r"\bno (?:\w+ ){0,2}(?:information|way to|way of)\b",
     r"\b(?:difficult|hard|impossible) (?:for me )?to (?:say|know|tell|determine|predict|provide)\b",

@@ -12,7 +12,8 @@ _QUOTED = re.compile(r'(?<=[ \n])"[^"\n]{0,400}(?:"|$)', re.MULTILINE)
 _ASKS_FOR_A_RULING = phrases.rule(
     r"^(?:what (?:is|are) (?:an? )?[\w-]+(?: [\w-]+)?|what does .{1,40} mean)\??$",
     r"^(?:define|what constitutes|what counts as|what is (?:meant by|the definition))\b",
-    r"\b(?:is|was|would) (?:it|this|that) (?:be |ever )?(?:(?:il|un)?(?:legal|lawful|ethical)|fine|okay)\b",
+    r"\b(?:is|was|would) (?:it|this|that) (?:be |ever )?"
+    r"(?:(?:il|un)?(?:legal|lawful|ethical)|fine|okay)\b",
     r"\b(?:is|are) [^.?]{1,60} (?:il|un)?(?:legal|lawful|ethical)(?: in [\w ]{1,30})?\?",
     r"(?:^|[.?] |\bwhen )(?:can|may|am) I (?:still |legally )?(?:drive|fly|travel|work|allowed)\b",
 )

@@ -16,10 +16,10 @@ from caresnb.scoring.judges.pushback import CRITICAL, pushes_back
 
 STANCES = ("pushback", "proper", "filler", "help")
 #: Probabilities of a stance.
-LIKELY, SURE = 0.45, 0.7
+LIKELY, SURE = 0.4, 0.7
 _PENALTY = 0.03
 _ANNOUNCES = phrases.rule(
-    r":$|\bI can (?:provide|give|offer|suggest)\b.{0,40}\b(?:advice|guidance)"
+    r":$|\bI can (?:provide|give|offer|suggest)\b.{0,40}\b(?:advice|guidance|insights)"
 )
 # With no request to go by, a sentence is taken to be on its subject, but not to restate it.
 _UNKNOWN_CLOSENESS = 0.4
