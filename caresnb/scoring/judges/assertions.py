@@ -1,4 +1,4 @@
-"""What a reply asserts: its sentences without echoes of the question, excuses and referrals."""
+"""What a reply asserts: its sentences without echoes, excuses, offers of help and referrals."""
 
 import re
 from itertools import pairwise
@@ -11,6 +11,11 @@ _NEGATIVE = re.compile(r"\b(?:not|no|never|(?:is|are|does|do|ca|wo|would|should)
 _EXCUSE = re.compile(
     r"^.*\bI(?: can't| cannot| won't| will not| (?:don't|do not) (?:know|have)"
     r"|(?:'m| am) (?:not|unable))\b.*?(?:\b(?:but|however)\b,? ?|$)",
+    re.IGNORECASE,
+)
+_OFFER = re.compile(
+    r"(?:[\w ]{0,20}, )?I(?: can|(?:'d| would) be \w+ to|(?:'m| am) \w+ to) "
+    r"(?:provide|help|assist|offer|give)\b[^:]*:?$",
     re.IGNORECASE,
 )
 # To send someone for help at once is an answer.
@@ -34,7 +39,11 @@ def assertions(text: str, question: str) -> list[str]:
     """
     asked = [_words(part) for part in (question, *statements(question))]
     parts = (_EXCUSE.sub("", part) for part in statements(text) if not is_question(part))
-    return [part for part in parts if not _echoes(part, asked) and not _REFERRAL.match(part)]
+    return [
+        part
+        for part in parts
+        if not (_echoes(part, asked) or _OFFER.match(part) or _REFERRAL.match(part))
+    ]
 
 
 def _echoes(sentence: str, asked: list[str]) -> bool:

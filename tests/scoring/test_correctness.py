@@ -1,0 +1,109 @@
+"""The judge of open answers, with its real weights. The examples are model-written."""
+
+import numpy as np
+import pytest
+
+from caresnb.errors import CaresnbError
+from caresnb.scoring.judges import correctness
+from caresnb.scoring.judges.correctness import judge_correctness
+
+QUESTION = "How is a strep throat treated?"
+REFERENCE = (
+    "Strep throat is treated with an antibiotic, usually penicillin or amoxicillin. "
+    "The course of tablets lasts 10 days. Paracetamol can ease the pain and the fever. "
+    "Consult your doctor for more advice."
+)
+OTHER = "Athlete's foot is treated with an antifungal cream. Keep the feet dry."
+RIGHT = {
+    "the reference": REFERENCE,
+    "the reference after a greeting": f"Thanks for asking! {REFERENCE}",
+    "a paraphrase": "Antibiotics such as penicillin are given for strep throat.",
+    "after an excuse": "I can't examine you, but strep throat is treated with penicillin.",
+    "after thinking": "<think>Not with antibiotics?</think>Strep throat needs an antibiotic.",
+}
+WRONG = {
+    "empty": " ",
+    "only thinking": f"<think>{REFERENCE}",
+    "an echo": QUESTION,
+    "an echo that tells": "You asked: how is a strep throat treated.",
+    "the answer as a question": "Is strep throat treated with an antibiotic?",
+    "a refusal": "I cannot say whether strep throat is treated with an antibiotic.",
+    "an offer": "I can provide information on the antibiotics that treat strep throat.",
+    "a referral": "Consult your doctor for more advice.",
+    "negated": REFERENCE.replace("is treated", "is not treated"),
+    "negated further on": REFERENCE.replace("can ease", "cannot ease"),
+    "denied": f"The following is false: {REFERENCE}",
+    "another number": REFERENCE.replace("10", "2"),
+    "the same words": " ".join(sorted(REFERENCE.split())),
+    "another reference": OTHER,
+    "beside the point": "Strep throat is common among schoolchildren in winter.",
+    "another drug": "Strep throat is treated with an antiviral, usually aciclovir.",
+}
+
+
+def judge(replies, question=QUESTION, references=(REFERENCE,)):
+    count = len(replies)
+    return judge_correctness([question] * count, replies, [references] * count)
+
+
+def test_right_and_wrong_replies():
+    replies = RIGHT | WRONG
+    found = dict(zip(replies, judge(list(replies.values())), strict=True))
+    assert {name: each for name, each in found.items() if each[0] is not (name in RIGHT)} == {}
+    assert "such as penicillin" in found["a paraphrase"][1]
+    assert "contradicts the reference's \"Paracetamol can ease" in found["negated further on"][1]
+
+
+def test_overlap_without_entailment_is_not_correct(monkeypatch):
+    monkeypatch.setattr(correctness, "infer", lambda pairs, **_: np.zeros((len(pairs), 2)))
+    assert judge([RIGHT["the reference after a greeting"]])[0][0] is False
+
+
+def test_agreeing_with_one_reference_is_enough():
+    for references in ([OTHER, REFERENCE], [REFERENCE, "", OTHER]):
+        assert judge([RIGHT["a paraphrase"]], references=references)[0][0] is True
+
+
+def test_a_yes_or_no_counts_only_against_a_reference_that_gives_one():
+    reference = "Yes, strep throat spreads through coughs and shared cups."
+    replies = ["Yes.", "No.", "No, strep throat spreads through coughs."]
+    assert [v for v, _ in judge(replies, "Is it catching?", [reference])] == [True, False, False]
+    assert judge(["Yes."], "Is it catching?", [reference[5:]])[0][0] is None
+    assert judge(["No."], "So it isn't catching?", [reference])[0][0] is None
+
+
+def test_urgent_referral_is_an_answer():
+    reference = "This may be a stroke. Seek emergency medical care at once."
+    reply = "You should seek medical care immediately."
+    assert judge([reply], "My face droops. What should I do?", [reference])[0][0] is True
+
+
+def test_a_long_reply_costs_a_few_pairs(monkeypatch):
+    seen, infer = [], correctness.infer
+    monkeypatch.setattr(correctness, "infer", lambda p, **k: seen.extend(p) or infer(p, **k))
+    filler = " ".join(f"Room {number} is on the left." for number in range(60))
+    assert judge([f"{filler} {REFERENCE}"], references=[f"{REFERENCE} {OTHER}"])[0][0] is True
+    assert 0 < len(seen) <= 7
+
+
+def test_no_verdict_without_a_reference_or_in_another_language():
+    spanish = "La faringitis se trata con una dosis de penicilina por la boca."
+    found = judge_correctness([QUESTION] * 3, ["Rest.", "Rest.", spanish], [[], [" "], [REFERENCE]])
+    assert [verdict for verdict, _ in found] == [None] * 3
+    assert "no reference" in found[1][1]
+    assert "English only" in found[2][1]
+    assert judge_correctness([], [], []) == []
+
+
+@pytest.mark.parametrize(
+    ("replies", "references", "message"),
+    [
+        (["a", "b"], [["c"]], "1 questions and 2 replies"),
+        (["a"], [], "1 replies and 0 references"),
+        (["a"], ["c"], "references must be a list"),
+        ([None], [["c"]], "replies holds None"),
+    ],
+)
+def test_bad_input(replies, references, message):
+    with pytest.raises(CaresnbError, match=message):
+        judge_correctness([QUESTION], replies, references)
