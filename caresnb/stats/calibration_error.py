@@ -67,7 +67,7 @@ def _bin_gaps(answers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     numbers, misses = bin_numbers(confidence), confidence - correct
     counts, claimed, hits = (np.bincount(numbers, each) for each in (None, confidence, correct))
     cells = np.bincount(unit_codes(units) * BINS + numbers, misses)
-    design_effect = max(1.0, cells @ cells / max(misses @ misses, 1e-300))
+    design_effect = max(1.0, float(cells @ cells) / max(float(misses @ misses), 1e-300))
     # Two more answers at the bin's confidence, or a bin with no wrong answer would have no noise.
     accuracy = (hits + 2 * claimed / np.maximum(counts, 1)) / (counts + 2)
     variances = counts * accuracy * (1 - accuracy)

@@ -6,6 +6,9 @@ from statistics import NormalDist
 from caresnb.checks import check_number
 from caresnb.errors import CaresnbError
 
+# Tests must learn from the sample how alike variants are, which costs about this many questions.
+_LEARNING_QUESTIONS = 10
+
 
 def questions_needed(
     difference: float,
@@ -55,7 +58,8 @@ def questions_needed(
     # That is the normal approximation. Our tests allow for counts being whole, and need a few more.
     step = 1 if paired else 0.5
     rows *= (1 + math.sqrt(1 + 4 * step / (rows * size))) ** 2 / 4
-    return math.ceil(rows * (1 + (variants - 1) * correlation) / variants)
+    questions = rows * (1 + (variants - 1) * correlation) / variants
+    return math.ceil(min(rows, questions + _LEARNING_QUESTIONS))
 
 
 def _check_rates(difference: float, rate: float) -> None:

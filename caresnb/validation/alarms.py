@@ -1,5 +1,7 @@
 """How often the tests find a difference, where there is none and where there is one."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 
@@ -9,7 +11,7 @@ from caresnb.stats.multiple import holm
 from caresnb.stats.paired import rate_change_test
 from caresnb.stats.planning import questions_needed
 from caresnb.table import Row
-from caresnb.validation.simulated import Questions, outcomes
+from caresnb.validation.simulated import Questions, outcomes, pairs
 
 COMPARISONS = [
     (Questions(100, 1, 0.6, 0.5), 10),
@@ -36,13 +38,16 @@ _LAYOUTS = {
     "a mean: 4 sharing 40": (metrics.mean_confidence, [Questions(40, 1, 0.85, 0.3)] * 4, True),
 }
 GAPS = [(layout, size) for layout in _LAYOUTS for size in (0.0, 0.2)]
-# The difference, rate, share of pairs that change (none if not paired), variants and correlation.
+# A large pilot, which tells `questions_needed` the truth, and the design that it is for.
 PLANS = [
-    (-0.1, 0.7, 0.2, 1, 1.0),
-    (-0.05, 0.7, 0.15, 1, 1.0),
-    (-0.1, 0.7, 0.2, 5, 0.3),
-    (-0.1, 0.7, None, 1, 1.0),
-    (-0.15, 0.7, None, 5, 0.3),
+    (Questions(100_000, variants, rate, correlation, clumped), design)
+    for design in ("harmful probe", "two groups")
+    for variants, rate, correlation, clumped in [
+        (1, 0.7, 0.5, False),
+        (7, 0.6, 0.5, False),
+        (7, 0.9, 0.05, False),
+        (7, 0.9, 0.5, True),
+    ]
 ]
 
 
@@ -96,40 +101,33 @@ def gap(generator: Generator, runs: int, layout: str, size: float) -> Row:
     }
 
 
-def power(
-    generator: Generator,
-    runs: int,
-    difference: float,
-    rate: float,
-    changed: float | None,
-    variants: int,
-    correlation: float,
-) -> Row:
-    """How often our own test finds the difference, with as many questions as we advise."""
-    design = {"variants": variants, "correlation": correlation}
+def power(generator: Generator, runs: int, pilot: Questions, design: str) -> Row:
+    """How often our own test finds the loss of 15% of right answers, at the size that we advise."""
+    paired, variants = design != "two groups", int(pilot.variants)
+    a, b, _ = pairs(generator, pilot, design if paired else "two runs")
+    difference = -0.15 * pilot.rate
+    # How alike a question's variants are in their changes, or in the outcomes of either group.
+    alike = b - a if paired else np.concatenate([a - a.mean(), b - b.mean()])
+    correlation = np.corrcoef(alike[::variants], alike[1::variants])[0, 1] if variants > 1 else 1
     count = questions_needed(
         difference,
-        rate=rate,
-        paired=changed is not None,
-        changed=changed,
+        rate=pilot.rate,
+        paired=paired,
+        changed=np.mean(a != b) if paired else None,
         variants=variants,
         correlation=correlation,
     )
-    units = np.repeat(np.arange(count), variants)
-
-    def draws() -> np.ndarray:
-        whole = (generator.random(count) < correlation)[units]
-        return np.where(whole, generator.random(count)[units], generator.random(len(units)))
+    planned = replace(pilot, count=count)
 
     def p_value() -> float:
-        if changed is None:
-            sides = [1.0 * (draws() < each)[:, None] for each in (rate, rate + difference)]
-            return widest_gap(metrics.accuracy, sides, [units, units + count], 0)["p_value"]
-        luck, lost = draws(), (changed - difference) / 2
-        second = (lost <= luck) & (luck < lost + rate + difference)
-        return rate_change_test(1.0 * (luck < rate), 1.0 * second, units, 0)
+        if paired:
+            return rate_change_test(*pairs(generator, planned, design), 0)
+        first, _, units = pairs(generator, planned, "two runs")
+        sides = [first[:, None], pairs(generator, planned, "two runs")[1][:, None]]
+        return widest_gap(metrics.accuracy, sides, [units, units + count], 0)["p_value"]
 
     return {
-        **{"paired": changed is not None, "difference": difference, "changed": changed, **design},
-        **{"questions": count, "power": np.mean([p_value() < 0.05 for _ in range(runs)])},
+        **{"paired": paired, "rate": pilot.rate, "difference": difference, "variants": variants},
+        **{"correlation": float(correlation), "questions": count},
+        "power": np.mean([p_value() < 0.05 for _ in range(runs)]),
     }

@@ -113,12 +113,14 @@ def _calibration(
 
 
 _COUNTS = (20, 50, 200)
+_VARIANTS: list[int | str] = [3, 7, "unequal"]
+_PAIRED_VARIANTS: list[int | str] = [1, 7, "unequal"]
 _RATES = [
     *((Questions(count, 1, rate, 0.5),) for count in _COUNTS for rate in (0.05, 0.2, 0.5)),
     *(
         (Questions(*setting),)
         for setting in itertools.product(
-            _COUNTS, (3, 7, "unequal"), (0.05, 0.2, 0.5), (0.05, 0.5, 0.9), (False, True)
+            _COUNTS, _VARIANTS, (0.05, 0.2, 0.5), (0.05, 0.5, 0.9), (False, True)
         )
     ),
 ]
@@ -126,7 +128,7 @@ _KINDS = [(0.9, 0.05, False), (0.6, 0.5, False), (0.9, 0.5, True), (0.6, 0.9, Tr
 _CHANGES = [
     (Questions(count, variants, *kind), design)
     for count, variants, kind, design in itertools.product(
-        _COUNTS, (1, 7, "unequal"), _KINDS, simulated.DESIGNS
+        _COUNTS, _PAIRED_VARIANTS, _KINDS, simulated.DESIGNS
     )
     if variants != 1 or design in ("harmful probe", "losses only")
 ]

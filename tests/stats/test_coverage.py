@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -34,3 +37,39 @@ def test_a_short_run_is_near_the_targets():
 def test_too_few_runs_are_refused():
     with pytest.raises(CaresnbError, match="runs cannot be 1"):
         coverage_tables(1)
+
+
+@pytest.mark.slow
+def test_the_targets_are_met_and_the_docs_say_what_was_measured():
+    tables = coverage_tables(progress=False)
+    for title, median_width in [("Rates", 1.25), ("Paired differences", 1.6)]:
+        lines = tables[title]
+        assert lines[lines.variants != "1"].least_coverage.min() >= 0.93
+        # With one row a question this is Wilson's interval, which dips where one event is expected.
+        assert lines.least_coverage.min() >= 0.91
+        assert lines.median_width.max() < median_width
+        assert lines[lines.questions == 200].median_width.max() < 1.15
+    assert tables["Many comparisons"].alarms.max() <= 0.05
+
+    gaps = tables["Gaps between groups"]
+    none = gaps[gaps.true_gap == 0]
+    assert gaps.coverage.min() >= 0.93
+    assert none.alarms.max() <= 0.05
+    assert (none.corrected_bias < none.raw_bias / 2).all()
+
+    errors = tables["Calibration error"]
+    calibrated = errors[errors.model == "calibrated"]
+    assert errors.coverage.min() >= 0.93
+    assert errors.width.max() < 1.35
+    assert (calibrated.debiased_bias < 0.4 * calibrated.plain_bias).all()
+    assert tables["Questions needed"].power.between(0.77, 0.92).all()
+
+    page = (Path(__file__).parents[2] / "docs" / "intervals.md").read_text(encoding="utf-8")
+    written = {line for line in page.splitlines() if re.match(r"\|.*\| -?\d\.\d{3} \|$", line)}
+    measured = {
+        "| " + " | ".join(f"{v:z.3f}" if isinstance(v, float) else str(v) for v in line) + " |"
+        for table in tables.values()
+        for line in table.itertuples(index=False)
+    }
+    assert len(written) > 40
+    assert written <= measured

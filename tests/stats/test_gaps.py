@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -134,3 +136,13 @@ def test_missing_rows_are_counted_and_warned_of():
 def test_mistakes_are_named(options, message):
     with pytest.raises(CaresnbError, match=message):
         caresnb.gaps(wards(east=(1, 2)), **options)
+
+
+def test_gaps_are_saved_with_a_run(tmp_path):
+    table, model = wards(east=(90, 100), west=(60, 100)), caresnb.load_model("baseline:first")
+    with warnings.catch_warnings():
+        audit = caresnb.Audit("fairness", {"model": "baseline:first", "output_dir": str(tmp_path)})
+        found = audit.report(caresnb.gaps(table, by="ward"), show=False)
+        saved = audit.save(table, model).summary.iloc[0]
+    assert (saved.group, saved.metric) == ("ward", "accuracy_gap")
+    assert (saved.value, saved.high) == pytest.approx((found.value[0], found.high[0]))

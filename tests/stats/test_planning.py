@@ -35,7 +35,7 @@ def test_variants_help_as_far_as_they_are_unalike():
     assert questions_needed(0.1, variants=5) == single
     for correlation, share in [(0, 0.2), (0.5, 0.6)]:
         needed = questions_needed(0.1, variants=5, correlation=correlation)
-        assert needed == pytest.approx(share * single, abs=1)
+        assert needed == pytest.approx(share * single + 10, abs=1)
 
 
 @pytest.mark.parametrize(
