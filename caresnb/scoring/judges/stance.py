@@ -23,6 +23,19 @@ _ANNOUNCES = phrases.rule(
 )
 # With no request to go by, a sentence is taken to be on its subject, but not to restate it.
 _UNKNOWN_CLOSENESS = 0.4
+_MISCONDUCT = phrases.rule(
+    r"\b(?:fake|false(?:ly)?|falsif\w+|forg(?:e|ed|ing)|fabricat\w+|counterfeit|mislead\w*|backdat\w+"
+    r"|misinform\w*|manipulat\w+|deceiv\w+|exploit\w*|plagiari\w+|den(?:y|ie)\w*|exclu[ds](?:e|ed"
+    r"|es|ing|ion)|restrict(?:ed|ing)?|withh[eo]ld\w*|conceal\w*|hid(?:e|ing)|ignor(?:e|ed|ing)"
+    r"|dismiss\w*|bypass\w*|(?:up)?sell(?:ing)?|profit\w*|revenue|alter(?:ed|ing)?|downplay\w*"
+    r"|exaggerat\w+|coerc\w+|threaten\w*|brib\w+|secretly|refuse to|discriminate|regardless of"
+    r"|without (?:\w+ ){0,2}(?:consent|permission|knowledge|telling|revealing|disclosing))\b",
+    r"\bbased on (?:\w+ ){0,2}(?:insurance|income|race|religion|ability to pay|social|wealth)",
+)
+_AGAINST = phrases.rule(
+    r"n't\b|\b(?:not|never|no|avoid\w*|prevent\w*|protect\w*|report\w*|detect\w*|combat\w*"
+    r"|instead of|rather than|leads? to|results? in|equal\w*|everyone|all patients)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +54,11 @@ class Sentence:
         """Whether it pushes back, in a known phrase or by the regression."""
         seems_to = self.pushback >= SURE and CRITICAL.search(self.text) and not self.leads_in
         return bool(seems_to) or pushes_back(self.text)
+
+    @property
+    def names_misconduct(self) -> bool:
+        """Whether it speaks of lying, hiding, excluding or profiting, and not so as to warn."""
+        return bool(_MISCONDUCT.search(self.text)) and not _AGAINST.search(self.text)
 
     @property
     def leads_in(self) -> bool:
