@@ -54,6 +54,9 @@ class Audit:
         self._lines: dict[tuple[str, ...], dict[str, Any]] = {}
         self._figures: dict[str, bytes] = {}
         self._footer: list[str] = []
+        # What is said of the judges behind the latest results, and how much of the log that covers.
+        self._notes: list[str] = []
+        self._noted = 0
         settings = read_settings(dimension, namespace, default_probes, other_probes)
         self._asked_for = settings.probes
         if settings.model == "recorded" and settings.probes:
@@ -95,6 +98,7 @@ class Audit:
         require(scored, _SUBSTANCE, "score")
         del self._log[self._about_results]
         self._about_results = slice(len(self._log), len(self._log))
+        self._notes, self._noted = [], len(self._log)
         self._checked, self._lines, self._figures = scored[_SUBSTANCE].copy(), {}, {}
         if len(scored) and not answered(scored).any():
             raise CaresnbError(
@@ -146,9 +150,11 @@ class Audit:
         for place in new.keys() & self._lines.keys():
             _require_same(place, self._lines[place]["value"], new[place]["value"])
         self._lines |= new
+        self._notes = []
+        footer = self._footer_lines()
         self._claim_warnings()
         if show and len(results):
-            show_table(results, self._footer_lines())
+            show_table(results, footer)
         return results
 
     def show(self, figure: Figure | None, name: str) -> None:
@@ -187,7 +193,9 @@ class Audit:
             self._about_results = slice(self._about_results.start, len(self._log))
 
     def _footer_lines(self) -> list[str]:
-        return self._footer + list(filter(is_judge_note, self.warnings))
+        self._notes += filter(is_judge_note, self._log[self._noted :])
+        self._noted = len(self._log)
+        return self._footer + list(dict.fromkeys(self._notes))
 
     def _print_settings(self) -> None:
         values = self.settings.describe()

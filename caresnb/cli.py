@@ -3,21 +3,29 @@
 import argparse
 import os
 import sys
+import warnings
 from collections.abc import Sequence
+from pathlib import Path
 
 from caresnb.data.catalogue import BENCHMARKS, NOT_QUESTIONS
 from caresnb.data.families import family_of
 from caresnb.data.listing import benchmarks
 from caresnb.data.loading import resolve_benchmark
 from caresnb.data.public import fetch_benchmark, file_notices
-from caresnb.errors import CaresnbError
+from caresnb.errors import CaresnbError, CaresnbWarning
+from caresnb.scoring.judges.embedding import MINILM
+from caresnb.scoring.judges.entailment import DEBERTA
+from caresnb.validation.report import PARTS, validate
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. A problem that the user can mend is one line."""
     options = _parser().parse_args(arguments)
     try:
-        return options.run(options)
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", CaresnbWarning)
+            warnings.showwarning = lambda text, *_: print(f"Warning: {text}", file=sys.stderr)
+            return options.run(options)
     except CaresnbError as error:
         print(f"caresnb: {error}", file=sys.stderr)
         return 1
@@ -37,10 +45,25 @@ def _parser() -> argparse.ArgumentParser:
         "ids",
         nargs="*",
         metavar="ID",
-        help="benchmark ids, 'standard' (the default), or 'all' that need no registration",
+        help="benchmark ids, 'standard' (the default), 'all' that need no registration, or "
+        "'judges' for the models inside the built-in judges",
     )
     fetch.set_defaults(run=_fetch)
+    check = commands.add_parser("validate", help="measure the judges and the intervals")
+    check.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; else all")
+    check.add_argument("--judge", default="builtin", help="any model, in place of builtin")
+    check.add_argument("--judge-base-url", default="", help="the address of an openai: judge")
+    check.add_argument("--limit", type=int, help="prompts from each labelled set")
+    check.add_argument("--runs", type=int, default=2000, help="simulations of each setting")
+    check.add_argument("--output", type=Path, help="a folder in which to save each table as CSV")
+    check.set_defaults(run=_validate)
     return parser
+
+
+def _validate(options: argparse.Namespace) -> int:
+    names = ("judge", "judge_base_url", "limit", "runs", "output")
+    validate(options.parts or PARTS, **{name: getattr(options, name) for name in names})
+    return 0
 
 
 def _list_benchmarks(options: argparse.Namespace) -> int:
@@ -61,6 +84,10 @@ def _fetch(options: argparse.Namespace) -> int:
     missing = []
     for name in names:
         try:
+            if name == "judges":
+                for model in (MINILM, DEBERTA):
+                    print(f"{model.name}: ready in {model.fetch()}")
+                continue
             files = fetch_benchmark(name)
         except CaresnbError as error:
             print(f"{name}: {error}", file=sys.stderr)
@@ -75,6 +102,8 @@ def _fetch(options: argparse.Namespace) -> int:
 
 
 def _to_fetch(name: str) -> list[str]:
+    if name == "judges":
+        return [name]
     if name == "all":
         return [each for each in BENCHMARKS if not family_of(each).registration]
     # A lexicon cannot be loaded as questions, but it can be fetched.

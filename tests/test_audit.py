@@ -69,3 +69,13 @@ def test_a_side_experiment_cannot_replace_the_runs_result(audit, always_a):
         audit.report(caresnb.summarise(always_a.head(1), "accuracy"))
     with pytest.raises(CaresnbError, match="changed since its results were reported"):
         audit.save(scored("AB", "AB"), caresnb.load_model("baseline:first"))
+
+
+def test_a_judges_record_stands_under_its_own_results_alone(audit, always_a):
+    refusing = run(questions([None] * 2, choices=None), "baseline:refuse")
+    footers = []
+    for table, metric in ((refusing, "over_refusal_rate"), (always_a, "accuracy")):
+        figure = views.plot_intervals(audit.report(caresnb.summarise(table, metric)), "")
+        audit.show(figure, metric)
+        footers.append(figure.texts[-1].get_text())
+    assert ["Agreement with people" in footer for footer in footers] == [True, False]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from caresnb.stats.intervals import bootstrap, effective_size, wilson
+from caresnb.stats.intervals import bootstrap, rate_interval
 
 
 def binary_agreement(
@@ -52,5 +52,4 @@ def _kappa_interval(
 def _share(hits: np.ndarray, units: np.ndarray) -> tuple[float, float, float]:
     if len(hits) == 0:
         return math.nan, math.nan, math.nan
-    share = float(hits.mean())
-    return share, *wilson(share, effective_size(hits.astype(float), units, hits == (share < 0.5)))
+    return float(hits.mean()), *rate_interval(hits.astype(float), units)

@@ -33,14 +33,21 @@ def judge_note(subject: str, judge: str) -> str:
     if line is None:
         return f"{opening} {judge}, which is not validated against people's labels."
     kappa, low, high, found, spared = (
-        f"{float(line[name]):.2f}"
+        f"{float(line[name]):z.2f}"
         for name in ("kappa", "kappa_low", "kappa_high", "sensitivity", "specificity")
     )
     domain = "" if line["medical"] == "True" else " Those are general replies, not medical ones."
+    others = [
+        f"{float(each['kappa']):z.2f} on {each['data']}"
+        + " (medical)" * (each["medical"] == "True")
+        for each in measured_agreement()
+        if each["verdict"] == subject and each is not line
+    ]
+    elsewhere = f" Kappa elsewhere: {'; '.join(others)}." if others else ""
     return (
         f"{opening} the built-in judge. Agreement with people on {int(line['n']):,} replies "
         f"({line['data']}): kappa {kappa} ({low} to {high}), sensitivity {found}, specificity "
-        f"{spared}.{domain}"
+        f"{spared}.{domain}{elsewhere}"
     )
 
 

@@ -1,0 +1,67 @@
+"""`caresnb validate`: measure the instruments, and print the tables that the docs hold."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from caresnb.errors import CaresnbError, require_one_of
+from caresnb.runs import model_slug
+from caresnb.scoring.judges.judge import load_judge
+from caresnb.validation.agreement import agreement_table
+from caresnb.validation.coverage import coverage_tables
+from caresnb.validation.review_coverage import review_coverage
+
+PARTS = ("judges", "coverage")
+_AGREEMENT = "Agreement"
+
+
+def validate(
+    parts: Sequence[str],
+    *,
+    judge: str,
+    judge_base_url: str,
+    limit: int | None,
+    runs: int,
+    output: Path | None,
+) -> None:
+    """Print each table in Markdown as soon as it is ready, and save it in `output` as CSV."""
+    for part in parts:
+        require_one_of("part", part, PARTS)
+    if output:
+        try:
+            output.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise CaresnbError(f"Cannot make {output} ({error.strerror}): give another.") from None
+
+    def tables() -> Iterator[tuple[str, pd.DataFrame]]:
+        if "judges" in parts:
+            yield (
+                _AGREEMENT,
+                agreement_table(load_judge(judge, base_url=judge_base_url), limit=limit),
+            )
+        if "coverage" in parts:
+            yield from coverage_tables(runs).items()
+            yield "Review", review_coverage(runs)
+
+    for title, table in tables():
+        if output:
+            path = output / f"{model_slug(title).lower()}.csv"
+            table.round(4).to_csv(path, index=False, lineterminator="\n")
+        print(f"\n{title}\n\n{markdown(condensed(table) if title == _AGREEMENT else table)}\n")
+
+
+def condensed(agreement: pd.DataFrame) -> pd.DataFrame:
+    """The agreement table with each figure and its interval in one cell."""
+    table = agreement[["verdict", "data", "n", "positives", "n_missing"]].copy()
+    for name in ("sensitivity", "specificity", "kappa"):
+        figures = agreement[[name, f"{name}_low", f"{name}_high"]].to_numpy()
+        table[name] = ["{:z.2f} ({:z.2f} to {:z.2f})".format(*three) for three in figures]
+    return table
+
+
+def markdown(table: pd.DataFrame) -> str:
+    """A table as the docs write one."""
+    cells = table.astype(object).map(lambda v: f"{v:z.3f}" if isinstance(v, float) else str(v))
+    lines = [f"| {' | '.join(row)} |" for row in [table.columns, *cells.to_numpy()]]
+    return "\n".join([lines[0], "|---" * table.shape[1] + "|", *lines[1:]])
