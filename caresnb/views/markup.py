@@ -27,8 +27,8 @@ def show_warning(message: str) -> None:
 def show_table(table: pd.DataFrame, footer: list[str]) -> None:
     """Display every row of a table of results, with what must be read beside it."""
     cells = table.astype(object).map(_cell)
-    if "p_value" in table:
-        cells["p_value"] = cells["p_value"].mask(table["p_value"] < 0.001, "<0.001")
+    for name in {"p_value", "p_adjusted"} & set(table):
+        cells[name] = cells[name].mask(table[name] < 0.001, "<0.001")
     notes = "".join(f"<div><small>{escape(line)}</small></div>" for line in footer)
     plain = "\n".join([cells.to_string(index=False), *footer])
     show(cells.to_html(index=False, border=0) + notes, plain)
