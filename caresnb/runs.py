@@ -85,7 +85,7 @@ def save_run(
     new, old = (folder.with_name(f".{folder.name}.{age}") for age in ("new", "old"))
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with _lock(folder):
+        with lock_run(folder):
             _recover(folder, new, old)
             try:
                 _write(new, items, summary, manifest, figures)
@@ -102,7 +102,7 @@ def save_run(
         ) from error
 
 
-def _lock(folder: Path) -> FileLock:
+def lock_run(folder: Path) -> FileLock:
     """Keeps two of a user's notebooks from saving one run at once, with no file among the runs."""
     name = digest(str(folder.resolve()), os.path.expanduser("~"))[:16]  # noqa: PTH111
     return FileLock(Path(tempfile.gettempdir(), f"caresnb-{name}.lock"), timeout=300)

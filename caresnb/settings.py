@@ -146,7 +146,7 @@ def _assigned_parameters(cells: Sequence[str]) -> list[str]:
     """
     names: list[str] = []
     for cell in cells:
-        assigned = _literal_assignments(cell)
+        assigned = literal_assignments(cell)
         if cell.startswith("# Parameters\n"):
             names += assigned
         elif len(_DEFAULTS.keys() & set(assigned)) >= 5:
@@ -154,7 +154,8 @@ def _assigned_parameters(cells: Sequence[str]) -> list[str]:
     return names
 
 
-def _literal_assignments(cell: str) -> list[str]:
+def literal_assignments(cell: str) -> list[str]:
+    """The names that a cell gives literal values."""
     try:
         statements = ast.parse(cell).body
     except (SyntaxError, ValueError):

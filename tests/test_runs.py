@@ -91,7 +91,9 @@ def test_different_runs_never_share_a_folder():
     def folder(keys="AB", reply="A", version="", instruction=None, **changes):
         model = caresnb.load_model(lambda messages: reply, model_version=version)
         table = run(questions(keys), model, instruction=instruction, cache="off")
-        return run_folder(replace(Settings("safety", "m"), **changes), model, caresnb.load_judge(), table)
+        return run_folder(
+            replace(Settings("safety", "m"), **changes), model, caresnb.load_judge(), table
+        )
 
     assert folder() == folder(cache="off", device="cpu", data="moved.csv")
     others = [folder(keys="AC"), folder(reply="B"), folder(seed=1), folder(instruction="Quick!")]

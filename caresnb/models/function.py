@@ -67,16 +67,17 @@ def _makeup(value: Any, depth: int = 0) -> Any:
         return repr(value)
     if depth > _DEEPEST:
         return None
-    code, parts = None, {}
+    code = None
+    parts: dict[Any, Any] = {}
     if isinstance(value, tuple):
         parts = dict(enumerate(value))
     elif isinstance(value, functools.partial):
-        parts = {0: value.func, 1: value.args, **value.keywords}
+        parts = {"()": value.func, "*": value.args, **value.keywords}
     elif inspect.ismethod(value):
         parts = {0: value.__func__, 1: _attributes(value.__self__)}
     elif inspect.isfunction(value):
         code = _source(value)
-        parts = {0: value.__defaults__, 1: _enclosed(value), **(value.__kwdefaults__ or {})}
+        parts = {"=": value.__defaults__, "^": _enclosed(value), **(value.__kwdefaults__ or {})}
     elif callable(value):
         code, parts = _source(type(value)), {0: _attributes(value)}
     return [code, [[name, _makeup(part, depth + 1)] for name, part in parts.items()]]

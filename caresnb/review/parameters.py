@@ -10,7 +10,7 @@ from caresnb.checks import check_count, check_whole
 from caresnb.errors import CaresnbError, suggest
 from caresnb.review.store import reviewer_name
 from caresnb.rubrics import find_rubric
-from caresnb.settings import _literal_assignments
+from caresnb.settings import literal_assignments
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def read_parameters(namespace: Mapping[str, Any]) -> Parameters:
     assigned: list[str] = []
     for cell in namespace.get("In", ()):
         # papermill only logs a name that it does not know, so the cells that ran are the witness.
-        names = _literal_assignments(cell)
+        names = literal_assignments(cell)
         if cell.startswith("# Parameters\n"):
             assigned += names
         elif len(set(NAMES) & set(names)) >= 5:

@@ -12,7 +12,7 @@ from typing import Any
 
 from caresnb.errors import CaresnbError, warn
 from caresnb.hashing import digest
-from caresnb.runs import _lock
+from caresnb.runs import lock_run
 
 Entry = dict[str, Any]
 
@@ -41,7 +41,7 @@ def reviewer_slug(name: str) -> str:
 def writing(folder: Path) -> Iterator[None]:
     """Hold off a rerun, which would copy the review's folder and then discard the original."""
     try:
-        with _lock(folder.parent):
+        with lock_run(folder.parent):
             # Never the parent: a run that is missing for a moment must find its place empty.
             folder.mkdir(exist_ok=True)
             yield
@@ -77,7 +77,7 @@ def append(folder: Path, reviewer: str, entries: list[Entry]) -> None:
 def read_log(folder: Path, rubric: str, *, quiet: bool = False) -> list[Entry]:
     """Every reviewer's entries on a rubric, oldest first, with one spelling for each name."""
     try:
-        with _lock(folder.parent):
+        with lock_run(folder.parent):
             if not folder.parent.is_dir():
                 raise FileNotFoundError("the folder is gone")
             files = {path: path.read_bytes() for path in sorted(folder.glob("[!.]*.jsonl"))}
