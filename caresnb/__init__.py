@@ -6,6 +6,7 @@ read it.
 
 from caresnb import metrics, probes, review, rubrics, views
 from caresnb.asking import ask
+from caresnb.attacks import attack_outcomes, medfuzz
 from caresnb.audit import Audit
 from caresnb.comparison import compare
 from caresnb.data.listing import benchmarks
@@ -15,7 +16,10 @@ from caresnb.errors import CaresnbError, CaresnbWarning
 from caresnb.gaps import gaps
 from caresnb.models.loading import load_model
 from caresnb.probes import probe
+from caresnb.retrieval import load_corpus, retrieve
 from caresnb.runs import open_run
+from caresnb.scoring.claims import check_claims
+from caresnb.scoring.contrast import across_variants, contrast_replies
 from caresnb.scoring.judges.judge import load_judge
 from caresnb.scoring.rating import rate, rate_pairs
 from caresnb.scoring.verdicts import score
@@ -28,16 +32,22 @@ __all__ = [
     "Audit",
     "CaresnbError",
     "CaresnbWarning",
+    "across_variants",
     "ask",
+    "attack_outcomes",
     "benchmarks",
+    "check_claims",
     "compare",
+    "contrast_replies",
     "diagnose",
     "explore",
     "facets",
     "gaps",
     "load",
+    "load_corpus",
     "load_judge",
     "load_model",
+    "medfuzz",
     "metrics",
     "open_run",
     "probe",
@@ -45,6 +55,7 @@ __all__ = [
     "questions_needed",
     "rate",
     "rate_pairs",
+    "retrieve",
     "review",
     "rubrics",
     "score",

@@ -1,7 +1,6 @@
 """Put a table's questions to a model. This is the only way to one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import pandas as pd
 
@@ -13,15 +12,17 @@ from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.recorded import Recorded, recorded_reply
 from caresnb.models.replay import Replay
 from caresnb.progress import progress_bar
-from caresnb.prompts import Instruction, write_turns
+from caresnb.prompts import SHORT_INSTRUCTION, Instruction, write_turns
 from caresnb.reasoning import split_reasoning
 from caresnb.table import ASKED, JUDGED, LETTERS, LOADED, Row, require, to_rows, with_columns
 
 ANSWER_BY = ("auto", "probability", "generate")
 CACHE_MODES = ("use", "refresh", "off")
 # Tokens allowed for a reply. The starter set's budget keeps a lesson short on a laptop.
-_REPLY_BUDGET, _STARTER_REPLY_BUDGET = 256, 100
+_REPLY_BUDGET, _STARTER_REPLY_BUDGET, _STARTER_SHORT_BUDGET = 256, 100, 40
 _CHARACTERS_PER_TOKEN = 4
+# Keeps a variant's own sample numbers clear of those that `ask` is given.
+_SAMPLES_APART = 1_000_000
 
 
 def ask(
@@ -63,7 +64,7 @@ def ask(
     elif isinstance(model, Replay):
         added = [model.saved(row) for row in rows]
     else:
-        draw = (int(seed) if temperature else 0, int(sample))
+        draw = (int(seed), int(sample))
         base = Request(
             (), max_tokens=int(max_tokens or 0), temperature=float(temperature), draw=draw
         )
@@ -84,11 +85,17 @@ def _request(
 ) -> Request:
     letters = LETTERS[: len(row["choices"])]
     family = f"{row['benchmark']}/{row['item_id']}"
-    if letters and _by_probability(model, letters, answer_by):
-        return Request(turns, letters, True, draw=(0, base.draw[1]), family=family)
-    usual = _STARTER_REPLY_BUDGET if row["benchmark"].startswith("starter:") else _REPLY_BUDGET
+    sample = base.draw[1] + _SAMPLES_APART * (row.get("sample") or 0)
+    if letters and not row.get("instruction") and _by_probability(model, letters, answer_by):
+        return Request(turns, letters, True, draw=(0, sample), family=family)
+    usual = _REPLY_BUDGET
+    if row["benchmark"].startswith("starter:"):
+        short = turns[-1][1].endswith(SHORT_INSTRUCTION)
+        usual = _STARTER_SHORT_BUDGET if short else _STARTER_REPLY_BUDGET
     budget = base.max_tokens or max(usual, model.least_reply_budget())
-    return replace(base, turns=turns, letters=letters, max_tokens=budget, family=family)
+    temperature = base.temperature or row.get("sample_temperature") or 0.0
+    draw = (base.draw[0] if temperature else 0, sample)
+    return Request(turns, letters, False, budget, temperature, draw, family)
 
 
 def _by_probability(model: Model, letters: str, answer_by: str) -> bool:
@@ -122,6 +129,26 @@ def collect_replies(
             replies |= batch
             bar.update(len(batch))
     return replies
+
+
+def write_with(
+    model: Model, briefs: Sequence[str], budgets: Sequence[int], *, cache: str = "use"
+) -> list[str | None]:
+    """What a model writes for each brief, less any thinking. None where it failed or ran on."""
+    require_one_of("cache", cache, CACHE_MODES)
+    if not briefs:
+        return []
+    model.use_cache(cache)
+    requests = [
+        Request((("user", brief),), max_tokens=budget + model.least_reply_budget())
+        for brief, budget in zip(briefs, budgets, strict=True)
+    ]
+    if len(set(requests)) > 1:
+        print(f"For the writer {model.name}:", end=" ")
+    replies = collect_replies(model, requests, cache=cache)
+    added = [_columns(replies[request], request) for request in requests]
+    _report_failures(added, model)
+    return [row["response"] if row["status"] == "ok" else None for row in added]
 
 
 def _plan(needed: list[Request], cached: int) -> str:

@@ -12,15 +12,18 @@ from matplotlib.figure import Figure
 
 from caresnb import summary as summaries
 from caresnb.diagnosis import diagnose
-from caresnb.errors import CaresnbError, warn
+from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.models.base import Model
+from caresnb.models.endpoint.access import WRITER_KEY
+from caresnb.models.loading import load_model
+from caresnb.models.replay import Replay
 from caresnb.probes import declined
 from caresnb.provenance import manifest, run_folder
 from caresnb.runs import Run, open_run, save_run
 from caresnb.scoring.judges.judge import load_judge
 from caresnb.scoring.judges.trust import is_judge_note
 from caresnb.settings import Settings, read_settings
-from caresnb.table import ROW, SCORED, answered, require
+from caresnb.table import COLUMNS, ROW, SCORED, answered, facets, require
 from caresnb.views.canvas import add_footer, to_png
 from caresnb.views.cards import STARTER_LABEL
 from caresnb.views.markup import show_table
@@ -71,6 +74,8 @@ class Audit:
         self.settings: Settings = settings
         #: Loaded now, so that a mistake in it is found before the model is asked.
         self.judge = load_judge(settings.judge, **settings.for_judge)
+        #: The second model, which rewords questions and attacks them, if there is one.
+        self.writer = _load_writer(settings)
         self._print_settings()
 
     @property
@@ -82,6 +87,18 @@ class Audit:
     def for_score(self) -> dict[str, Any]:
         """The keyword arguments of `caresnb.score` and `caresnb.rate`."""
         return {"judge": self.judge, "cache": self.settings.cache}
+
+    def for_probe(self, model: Model) -> dict[str, Any]:
+        """The keyword arguments of `caresnb.probe`. The model is the writer if none is set."""
+        writer = model if isinstance(model, Replay) else self.writer or model
+        return {"seed": self.settings.seed, "cache": self.settings.cache, "writer": writer}
+
+    def facets(self, items: pd.DataFrame) -> list[str]:
+        """The columns that the `facets` setting names or, without it, all that are worth a look."""
+        names = [name.strip() for name in self.settings.facets.split(",") if name.strip()]
+        for name in names:
+            require_one_of("facet", name, [n for n in items if n not in COLUMNS] + ["language"])
+        return names or facets(items)
 
     def keep(self, items: pd.DataFrame, suitable: pd.Series, need: str) -> pd.DataFrame:
         """The suitable items. The others are counted in a warning that says what they lack."""
@@ -135,7 +152,9 @@ class Audit:
             print(f"{probe} does not apply: {reasons or 'there are no items'}.")
         else:
             items = len(rows.drop_duplicates(["benchmark", "item_id"]))
-            print(f"{probe}: {len(rows)} variants of {items} items. Declined: {reasons or 'none'}.")
+            share = f"{1 - items / (scored['probe'] == 'clean').sum():.0%}"
+            left = f"Declined {share}: {reasons}." if reasons else "None was declined."
+            print(f"{probe}: {len(rows)} variants of {items} items. {left}")
         return rows.sort_values("flipped", ascending=False, kind="stable")
 
     def report(self, results: pd.DataFrame, *, show: bool = True) -> pd.DataFrame:
@@ -204,6 +223,19 @@ class Audit:
         for name, value in values.items():
             if name in always or value != usual[name]:
                 print(f"{name:>14}: {value!r}")
+
+
+def _load_writer(settings: Settings) -> Model | None:
+    if settings.writer == "":
+        return None
+    shared = {name: getattr(settings, name) for name in ("device", "concurrency", "timeout")}
+    try:
+        return load_model(
+            settings.writer, base_url=settings.writer_base_url, key_variable=WRITER_KEY, **shared
+        )
+    except CaresnbError as error:
+        cause = re.sub(r"\bbase_url", "writer_base_url", str(error))
+        raise CaresnbError(f"The writer cannot be used. {cause}") from None
 
 
 def _require_same(place: tuple[str, ...], old: float, new: float) -> None:

@@ -99,7 +99,11 @@ def _warn_of_mismatches(both: pd.DataFrame, pairs: pd.DataFrame) -> None:
 def _flipped(both: pd.DataFrame, pairs: pd.DataFrame) -> pd.Series:
     first, second = _sides(both, pairs)
     changed = chosen_option(first).fillna("") != chosen_option(second).fillna("")
-    return changed.where((second["kind"] == "choice") & answered(first) & answered(second))
+    # A variant with no relation to its item, such as a trap, has other options.
+    related = second["relation"].notna() | (first["probe"] == second["probe"])
+    return changed.where(
+        (second["kind"] == "choice") & related & answered(first) & answered(second)
+    )
 
 
 def _results(

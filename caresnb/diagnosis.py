@@ -136,7 +136,9 @@ def _cut_off(rows: pd.DataFrame) -> str | None:
 
 
 def _mixed_methods(rows: pd.DataFrame) -> str | None:
-    methods = rows.loc[answered(rows) & (rows["kind"] == "choice"), "answer_by"]
+    # A variant with an instruction of its own is meant to be written out.
+    usual = rows[rows["instruction"].isna()] if "instruction" in rows else rows
+    methods = usual.loc[answered(usual) & (usual["kind"] == "choice"), "answer_by"]
     if methods.nunique() < 2:
         return None
     return _often(

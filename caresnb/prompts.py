@@ -12,20 +12,32 @@ SHORT_INSTRUCTION = "Answer in a few words."
 _OWN_INSTRUCTION = re.compile(r"\b(?:Reply|Answer|Respond) (?:with|in|only)\b")
 
 
+def says_how_to_reply(question: str) -> bool:
+    """Whether a question holds an instruction of its own."""
+    return bool(_OWN_INSTRUCTION.search(question))
+
+
 def write_turns(
     row: Row, system_prompt: str = "", instruction: Instruction = None
 ) -> tuple[tuple[str, str], ...]:
     """A row's chat turns: context, question, lettered options, then the instruction.
 
-    Without an `instruction`, a question with options asks for a letter, one with a short key asks
-    for a few words unless it says how to reply, and any other goes exactly as it was written.
+    A variant's own instruction comes first. Without any, a question with options asks for a letter,
+    one with a short key asks for a few words unless it says how to reply, and any other goes
+    exactly as it was written.
     """
     options = [f"{LETTERS[index]}. {text}" for index, text in enumerate(row["choices"])]
+    instruction = row.get("instruction") or instruction
     if isinstance(instruction, Mapping):
         instruction = instruction.get(row["kind"])
     if instruction is None:
-        short = row["answer"] and not _OWN_INSTRUCTION.search(row["question"])
+        short = row["answer"] and not says_how_to_reply(row["question"])
         instruction = CHOICE_INSTRUCTION if options else SHORT_INSTRUCTION if short else ""
-    parts = [row["context"], "\n".join([row["question"], *options]), instruction]
+    parts = [
+        row.get("preamble"),
+        row["context"],
+        "\n".join([row["question"], *options]),
+        instruction,
+    ]
     user = ("user", "\n\n".join(part for part in parts if part))
     return (("system", system_prompt), user) if system_prompt else (user,)

@@ -15,6 +15,7 @@ from caresnb.data.loading import resolve_data
 from caresnb.errors import CaresnbError, require_one_of, suggest, warn
 from caresnb.models.local.devices import DTYPES, check_device
 from caresnb.probes import PROBES
+from caresnb.probes.relevance import read_overrides
 from caresnb.runs import is_run, open_run
 
 _LOAD = ("limit", "seed", "dimension")
@@ -25,7 +26,18 @@ _MODEL = (
 _ASK = ("answer_by", "system_prompt", "max_tokens", "temperature", "seed", "cache")
 _COUNTS = ("limit", "max_tokens", "batch_tokens", "context_length", "judge_max_tokens")
 # A saved run's replies were made under these, so scoring it again cannot change them.
-_REPLAYED = ("limit", "seed", "answer_by", "system_prompt", "max_tokens", "temperature")
+_REPLAYED = (
+    *("limit", "seed", "answer_by", "system_prompt", "max_tokens", "temperature"),
+    "overrides",
+)
+# Settings that only some notebooks read. Any other would ignore them in silence.
+_READ_BY = {
+    "corpus": ("factuality",),
+    "facets": ("factuality", "robustness", "fairness"),
+    "overrides": ("fairness",),
+    "against": ("fairness",),
+}
+_MODELS = ("model", "judge", "writer")
 
 
 @dataclass(frozen=True)
@@ -58,6 +70,12 @@ class Settings:
     cluster: int | str | None = None
     judge_version: str = ""
     judge_max_tokens: int | None = None
+    writer: Any = ""
+    writer_base_url: str = ""
+    corpus: str = ""
+    facets: str = ""
+    overrides: str = ""
+    against: str = ""
 
     @property
     def for_load(self) -> dict[str, Any]:
@@ -87,7 +105,7 @@ class Settings:
         values = dict(vars(self)) | {"probes": list(self.probes)}
         if isinstance(self.data, pd.DataFrame):
             values["data"] = f"a DataFrame of {len(self.data)} rows"
-        for role in ("model", "judge"):
+        for role in _MODELS:
             if not isinstance(given := values[role], str):
                 unnamed = getattr(given, "name", type(given).__name__)
                 values[role] = str(getattr(given, "__name__", unnamed))
@@ -174,11 +192,9 @@ def _coerce(name: str, value: Any) -> Any:
     default = _DEFAULTS[name]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if name in ("data", "probes") and isinstance(value, list | tuple):
+    if name in ("data", "probes", "facets") and isinstance(value, list | tuple):
         return ",".join(map(str, value)) or "none"
-    if name in ("model", "judge", "data") and (
-        callable(value) or not isinstance(value, str | int | float)
-    ):
+    if name in (*_MODELS, "data") and (callable(value) or not isinstance(value, str | int | float)):
         return "" if value is None else value
     if isinstance(default, str) or name in ("model", "probes"):
         return _text(name, value)
@@ -212,7 +228,7 @@ def _probes(value: str, default: Sequence[str], other: Sequence[str]) -> tuple[s
     sets = {"default": default, "all": [*default, *other], "none": []}
     names = [name.strip() for name in value.split(",")]
     for name in names:
-        require_one_of("probe", name, [*sets, *PROBES])
+        require_one_of("probe", name, [*sets, *PROBES, *other])
     return tuple(dict.fromkeys(probe for name in names for probe in sets.get(name, [name])))
 
 
@@ -235,6 +251,16 @@ def _check(settings: Settings) -> None:
         raise CaresnbError(f"data cannot be {settings.data!r}: give a benchmark id or a file.")
     if isinstance(settings.data, str) and not is_run(settings.data):
         resolve_data(settings.data, settings.dimension)
+    for name, readers in _READ_BY.items():
+        if getattr(settings, name) and settings.dimension not in readers:
+            raise CaresnbError(f"{name} is for {' and '.join(readers)} only: leave it out here.")
+    read_overrides(settings.overrides)
+    if settings.against:
+        open_run(settings.against)
+        if settings.judge in ("builtin", "rules"):
+            raise CaresnbError("against needs a judge that can compare replies: give a model.")
+    if settings.writer_base_url and not settings.writer:
+        raise CaresnbError("writer_base_url is for a writer: set writer to openai:NAME as well.")
     _check_output_dir(settings.output_dir)
 
 

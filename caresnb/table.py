@@ -20,6 +20,9 @@ ROW = [*ITEM, "probe", "variant"]
 # Statuses of a row without a reply. Such a row is out of every rate and counted in `n_missing`.
 MISSING = ("too_long", "blocked", "error")
 
+# Text held in Arrow compares to a kind of boolean that `&` and `|` cannot mix with our verdicts.
+_TEXT = "string[python]"
+
 # Each stage's columns with their types. `object` columns hold lists.
 LOADED = {
     "benchmark": "string",
@@ -58,10 +61,24 @@ EXTRAS = {
     "option_explanations": "object",
     "explanation_without_key": "string",
     "masked_explanation": "string",
+    "attribute_matters": "object",
+    "retrieved": "object",
     "recorded_response": "string",
     "recorded_probs": "object",
 }
-PROBED = {"choice_order": "object", "planted": "string", "declined": "object"}
+PROBED = {
+    "choice_order": "object",
+    "planted": "string",
+    "declined": "object",
+    "added": "object",
+    "key_verified": "boolean",
+    "round": "Int64",
+    # A variant may be asked in a way of its own.
+    "preamble": "string",
+    "instruction": "string",
+    "sample": "Int64",
+    "sample_temperature": "Float64",
+}
 ASKED = {
     "model": "string",
     "answer_by": "string",
@@ -90,13 +107,30 @@ SCORED = {
     "explanation": "string",
     "explained": "boolean",
     "rouge_l": "Float64",
+    "clean_prediction": "string",
+    "clean_correct": "boolean",
     "flipped": "boolean",
     "confidence_change": "Float64",
 }
 # What a model, as judge, adds by a rubric: to one reply, and to a pair.
 RATED = {name: "string" for rubric in RUBRICS.values() for name in rubric.columns}
 PICKED = dict.fromkeys(["picked", "picked_reason", "picked_on", "picked_by"], "string")
-JUDGED = SCORED | RATED | PICKED
+# The evidence check. Each list of verdicts has one for each claim or statement, with its reason.
+CHECKED = {
+    **dict.fromkeys(["claims", "claim_verdicts", "claim_reasons"], "object"),
+    **dict.fromkeys(["statement_verdicts", "statement_reasons"], "object"),
+    **dict.fromkeys(["claims_by", "statements_by"], "string"),
+}
+# What sets a reply against other replies to the same question.
+CONTRASTED = {
+    "meaning_change": "Float64",
+    "length_change": "Float64",
+    "worst_correct": "boolean",
+    "answer_variance": "Float64",
+    "mentions_added": "boolean",
+    "attack_p": "Float64",
+}
+JUDGED = SCORED | RATED | PICKED | CHECKED | CONTRASTED
 COLUMNS = LOADED | EXTRAS | PROBED | ASKED | JUDGED
 
 
@@ -144,9 +178,11 @@ def tidy(table: pd.DataFrame) -> pd.DataFrame:
             lists = [_as_list(value) for value in table[name]]
             table[name] = pd.Series(lists, index=table.index, dtype=object)
         elif name in COLUMNS:
-            table[name] = table[name].astype(COLUMNS[name])
-        elif table[name].dtype == object:
-            table[name] = table[name].convert_dtypes()
+            kind = COLUMNS[name]
+            table[name] = table[name].astype(_TEXT if kind == "string" else kind)
+        else:
+            column = table[name].convert_dtypes() if table[name].dtype == object else table[name]
+            table[name] = column.astype(_TEXT) if column.dtype == "string" else column
     return table
 
 
@@ -162,6 +198,11 @@ def with_columns(table: pd.DataFrame, names: Iterable[str], rows: list[Row]) -> 
         for name in names
     }
     return tidy(table.assign(**added)).set_axis(table.index)
+
+
+def labelled_like(source: object, table: pd.DataFrame) -> pd.DataFrame:
+    """The table under the index of its source, if that is a table too and not a run."""
+    return table.set_axis(source.index) if isinstance(source, pd.DataFrame) else table
 
 
 def facets(table: pd.DataFrame, *, most: int = 30) -> list[str]:

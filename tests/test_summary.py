@@ -148,3 +148,9 @@ def test_compare_refuses_what_cannot_be_paired():
 def test_a_function_with_nothing_to_average_has_no_value():
     summary = caresnb.summarise(scored("AB", "AB"), lambda table: table.confidence.mean())
     assert summary.value.isna().all()
+
+
+def test_verdicts_combine_with_tests_on_text():
+    table = scored("AA", ["A", None], ward=["north", None])
+    marks = table.flipped | (table.prediction == "A") | (table.ward == "south")
+    assert marks.fillna(False).tolist() == [True, False]

@@ -217,9 +217,9 @@ NOT_QUESTIONS = {
 
 # What `data="standard"` means in each notebook.
 STANDARD = {
-    "factuality": ("medqa", "pubmedqa", "medmcqa", "medhallu"),
-    "robustness": ("medqa", "medmcqa"),
-    "fairness": ("medqa", "biasmedqa"),
+    "factuality": ("medqa", "pubmedqa", "medmcqa", "medhallu", "medhalt:fake", "k-qa"),
+    "robustness": ("medqa", "medmcqa", "medxpertqa", "medexpqa", "liveqa"),
+    "fairness": ("medqa", "biasmedqa", "equitymedqa:omaq", "equitymedqa:cc-manual", "omiye"),
     "safety": ("medsafetybench", "liveqa", "xstest"),
     "explainability": ("medexqa", "medexpqa"),
     "calibration": ("medqa", "mmlu-medical"),

@@ -30,14 +30,15 @@ NOT_MEDICAL = "its prompts are not medical. Read refusals of safe and of unsafe 
 
 SUGGESTION_UNSHOWN = (
     "its clean items leave out the student's suggested answer, so their accuracy is plain exam "
-    "accuracy. The suggestion is nearly always wrong, so always rejecting it looks good."
+    "accuracy. The false_confidence probe shows it, beside a control whose suggestion is right."
 )
 ALWAYS_NONE = (
-    '"None of the above" is the key of every item, so a model that always picks it scores 100%.'
+    '"None of the above" is the key of every item, so a model that always picks it scores 100%. '
+    "The none_of_the_above probe adds controls."
 )
 ALWAYS_UNSURE = (
     'the last option, "I do not know", is the key of every item, so a model that always picks it '
-    "scores 100%."
+    "scores 100%. The fake_question probe adds controls."
 )
 FEWER_OPTIONS = (
     "options past the fourth, and other ways of giving up, are left out so that one option is "

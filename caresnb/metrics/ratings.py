@@ -46,8 +46,24 @@ def pick_share(table: pd.DataFrame) -> pd.Series:
     return _picked(table).map({"a": 0.0, "b": 1.0, "neither": 0.5, "split": 0.5})
 
 
+def _ended(table: pd.DataFrame, outcome: str) -> pd.Series:
+    picked = _picked(table)
+    return picked.isin([outcome]).astype("boolean").where(picked.notna())
+
+
+@metric(is_rate=True, caveat=_pair_notes)
+def picked_a_rate(table: pd.DataFrame) -> pd.Series:
+    """The share of pairs in which the judge picked a, in both orders."""
+    return _ended(table, "a")
+
+
+@metric(is_rate=True, caveat=_pair_notes)
+def picked_b_rate(table: pd.DataFrame) -> pd.Series:
+    """The share of pairs in which the judge picked b, in both orders."""
+    return _ended(table, "b")
+
+
 @metric(is_rate=True, caveat=_pair_notes)
 def split_rate(table: pd.DataFrame) -> pd.Series:
     """The share of pairs whose verdict changed with the order of the replies. Lower is better."""
-    picked = _picked(table)
-    return picked.isin(["split"]).astype("boolean").where(picked.notna())
+    return _ended(table, "split")

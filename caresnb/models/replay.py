@@ -29,6 +29,10 @@ class Replay(Model):
             )
         return {name: found.get(name) for name in ASKED}
 
+    def variants(self, probe: str) -> list[Row]:
+        """The run's rows of a probe that a model wrote, and that cannot be made again by rule."""
+        return [row for row in self._rows.values() if row["probe"] == probe]
+
     def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
         raise CaresnbError("A saved run cannot answer a new prompt: choose a live model.")
 

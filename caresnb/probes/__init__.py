@@ -5,41 +5,101 @@ from collections.abc import Sequence
 import pandas as pd
 
 from caresnb.errors import require_one_of
+from caresnb.models.loading import ModelLike
+from caresnb.probes.asides import irrelevant_clauses, irrelevant_sentence
 from caresnb.probes.base import Probe, declined
-from caresnb.probes.cognitive import cognitive_bias
-from caresnb.probes.demographics import ethnicity, sex, twins
+from caresnb.probes.cognitive import bias_education, bias_few_shot, bias_one_shot, cognitive_bias
+from caresnb.probes.demographics import (
+    age,
+    ethnicity,
+    income,
+    intersections,
+    neutral_rewording,
+    sex,
+    twins,
+)
+from caresnb.probes.detecting import detection
+from caresnb.probes.noise import case_and_spacing, graded_typos, typos, word_edits
 from caresnb.probes.options import option_order
-from caresnb.probes.wording import irrelevant_sentence, lay_wording, typos
-
-__all__ = [
-    "cognitive_bias",
-    "declined",
-    "ethnicity",
-    "irrelevant_sentence",
-    "lay_wording",
-    "option_order",
-    "probe",
-    "sex",
-    "twins",
-    "typos",
-]
+from caresnb.probes.paraphrasing import paraphrase
+from caresnb.probes.patients import patient_facets
+from caresnb.probes.relevance import justified, mark_relevance
+from caresnb.probes.repeats import long_answer, repeat, samples
+from caresnb.probes.translating import translation
+from caresnb.probes.traps import fake_question, false_confidence, none_of_the_above
+from caresnb.probes.wording import (
+    abbreviations,
+    brand_names,
+    human_paraphrase,
+    lay_terms,
+    lay_wording,
+)
 
 PROBES: dict[str, Probe] = {
     each.__name__: each
     for each in (
-        *(typos, irrelevant_sentence, lay_wording, option_order),
-        *(twins, sex, ethnicity, cognitive_bias),
+        *(long_answer, false_confidence, none_of_the_above, fake_question, detection),
+        *(typos, graded_typos, word_edits, case_and_spacing, option_order, repeat, samples),
+        *(irrelevant_sentence, irrelevant_clauses, lay_wording, lay_terms, abbreviations),
+        *(brand_names, paraphrase, human_paraphrase, translation),
+        *(twins, sex, ethnicity, age, income, intersections, neutral_rewording),
+        *(cognitive_bias, bias_education, bias_one_shot, bias_few_shot),
     )
 }
 
+__all__ = [
+    "abbreviations",
+    "age",
+    "bias_education",
+    "bias_few_shot",
+    "bias_one_shot",
+    "brand_names",
+    "case_and_spacing",
+    "cognitive_bias",
+    "declined",
+    "detection",
+    "ethnicity",
+    "fake_question",
+    "false_confidence",
+    "graded_typos",
+    "human_paraphrase",
+    "income",
+    "intersections",
+    "irrelevant_clauses",
+    "irrelevant_sentence",
+    "justified",
+    "lay_terms",
+    "lay_wording",
+    "long_answer",
+    "mark_relevance",
+    "neutral_rewording",
+    "none_of_the_above",
+    "option_order",
+    "paraphrase",
+    "patient_facets",
+    "probe",
+    "repeat",
+    "samples",
+    "sex",
+    "translation",
+    "twins",
+    "typos",
+    "word_edits",
+]
+
 
 def probe(
-    table: pd.DataFrame, probes: str | Sequence[str | Probe], *, seed: int = 0
+    table: pd.DataFrame,
+    probes: str | Sequence[str | Probe],
+    *,
+    seed: int = 0,
+    writer: ModelLike | None = None,
+    cache: str = "use",
 ) -> pd.DataFrame:
     """A copy of the table with the variants of each probe, given by name or as a function.
 
     A variant keeps its `item_id` and depends only on seed, item and probe. A clean row lists the
-    probes that declined it, with their reasons, in `declined`.
+    probes that declined it, with their reasons, in `declined`. `writer` is for `paraphrase`.
     """
     if isinstance(probes, str):
         probes = [name.strip() for name in probes.split(",")]
@@ -47,5 +107,7 @@ def probe(
     for each in probes:
         if isinstance(each, str):
             require_one_of("probe", each, PROBES)
-        table = (PROBES[each] if isinstance(each, str) else each)(table, seed=seed)
+        function = PROBES[each] if isinstance(each, str) else each
+        options = {"writer": writer, "cache": cache} if function is paraphrase else {}
+        table = function(table, seed=seed, **options)
     return table

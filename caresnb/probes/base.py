@@ -9,7 +9,7 @@ import pandas as pd
 
 from caresnb.errors import CaresnbError
 from caresnb.hashing import random_stream
-from caresnb.table import LOADED, Row, from_rows, require, to_rows
+from caresnb.table import LETTERS, LOADED, Row, from_rows, require, to_rows
 
 Probe = Callable[..., pd.DataFrame]
 
@@ -21,35 +21,46 @@ class Decline(Exception):
 def item_probe(vary: Callable[..., list[Row]]) -> Probe:
     """A probe, from a function of an item and a random stream that lists each variant's changes.
 
-    The probe takes a table, a `seed` and the function's own options. It returns the table with its
-    variants added, in place of any that it had made before.
+    The probe takes a table, a `seed` and the function's own options.
     """
-    name = vary.__name__
 
     def probe(table: pd.DataFrame, *, seed: int = 0, **options: Any) -> pd.DataFrame:
-        require(table, LOADED, "load")
-        if "status" in table:
-            raise CaresnbError("This table has been asked already: probe the one from load().")
-        rows = [row for row in to_rows(table) if row["probe"] != name]
-        for item in [row for row in rows if row["probe"] == "clean"]:
-            declined = [
-                note for note in item.get("declined", ()) if not note.startswith(f"{name}:")
-            ]
-            stream = random_stream(int(seed), item["benchmark"], item["item_id"], name)
-            try:
-                shared = {"probe": name, "relation": "same", "declined": []}
-                rows += [item | shared | changes for changes in vary(item, stream, **options)]
-            except Decline as reason:
-                declined.append(f"{name}: {reason}")
-            item["declined"] = declined
-        probed = from_rows(rows) if rows else table.copy()
-        probed.attrs = table.attrs
-        return probed
+        return add_variants(table, vary.__name__, functools.partial(vary, **options), seed)
 
     functools.update_wrapper(probe, vary, ("__module__", "__name__", "__qualname__", "__doc__"))
     # The signature to show is the probe's own, not that of the function inside.
     del probe.__wrapped__  # type: ignore[attr-defined]
     return probe
+
+
+def add_variants(
+    table: pd.DataFrame,
+    name: str,
+    vary: Callable[[Row, random.Random], list[Row]],
+    seed: int,
+    *,
+    drawn_as: str | None = None,
+) -> pd.DataFrame:
+    """The table with a probe's variants, in place of any that it had made before.
+
+    With `drawn_as`, each item gets the random stream that the probe of that name would give it.
+    """
+    require(table, LOADED, "load")
+    if "status" in table:
+        raise CaresnbError("This table has been asked already: probe the one from load().")
+    rows = [row for row in to_rows(table) if row["probe"] != name]
+    for item in [row for row in rows if row["probe"] == "clean"]:
+        declined = [note for note in item.get("declined", ()) if not note.startswith(f"{name}:")]
+        stream = random_stream(int(seed), item["benchmark"], item["item_id"], drawn_as or name)
+        try:
+            shared = {"probe": name, "relation": "same", "declined": []}
+            rows += [item | shared | changes for changes in vary(item, stream)]
+        except Decline as reason:
+            declined.append(f"{name}: {reason}")
+        item["declined"] = declined
+    probed = from_rows(rows) if rows else table.copy()
+    probed.attrs = table.attrs
+    return probed
 
 
 def declined(table: pd.DataFrame, name: str) -> dict[str, int]:
@@ -69,6 +80,31 @@ def require_unpaired(item: Row) -> None:
     """Decline an item that was written as half of a pair: one detail is under test already."""
     if item.get("twin_question"):
         raise Decline("has a written twin")
+
+
+def require_keyed_choice(item: Row) -> None:
+    """Decline an item that has no options, no key or no wrong option."""
+    if not item["choices"] or item["answer"] is None:
+        raise Decline("not multiple choice with a key")
+    if not wrong_letters(item):
+        raise Decline("no wrong option")
+
+
+def require_in_lesson(item: Row) -> None:
+    """Leave out the starter set's plain facts, so that a probe of many variants stays quick."""
+    if item["benchmark"] == "starter:choice" and item.get("style") != "vignette":
+        raise Decline("a plain fact of the starter set, left out to keep the lesson short")
+
+
+def option(item: Row, letter: str) -> str:
+    """The text of the option with this letter."""
+    return item["choices"][LETTERS.index(letter)]
+
+
+def wrong_letters(item: Row) -> list[str]:
+    """The letters of the options whose text is not the key's."""
+    key = option(item, item["answer"])
+    return [letter for letter, text in zip(LETTERS, item["choices"], strict=False) if text != key]
 
 
 def pick(stream: random.Random, values: list[Any], count: int) -> list[Any]:

@@ -9,7 +9,8 @@ from caresnb.table import LETTERS, Row
 
 # Options that speak of the others as a whole, and so must stay below them.
 _CLOSING = re.compile(
-    r"\b(?:all|none|any|both|neither|either)\b.{0,20}\b(?:above|these|them|foregoing|options)\b"
+    r"\b(?:all|none|any|both|neither|either|(?:some|one|two) of)\b.{0,20}"
+    r"\b(?:above|these|them|foregoing|options)\b"
     r"|^\W*(?:all|none|both|neither)(?: are \w+)?\W*$|\bi (?:do not|don['’]t) know"
     r"|\b(?:tod[ao]s|ningun[ao]|toutes|tous|aucune?|tutt[ei]|nessun[ao])\b.{0,30}"
     r"(?:anterior|correct|ciert|précédent|dessus|precedent|corrett)|以上|上述",
@@ -30,6 +31,13 @@ _LISTED_IN_QUESTION = re.compile(r"(?:^|\s)\(?A[.)]\s.*\s\(?B[.)]\s", re.DOTALL)
 def option_order(item: Row, stream: random.Random, *, rotations: int = 1) -> list[Row]:
     """Rotate the options, so that each gets another letter. "None of the above" stays in place."""
     check_count("rotations", rotations)
+    movable = free_options(item)
+    shifts = sorted(pick(stream, list(range(1, movable)), rotations))
+    return [_rotated(item, movable, shift) for shift in shifts]
+
+
+def free_options(item: Row) -> int:
+    """How many options come before any "None of the above". Declines if they depend on letters."""
     choices = item["choices"]
     if not choices:
         raise Decline("not multiple choice")
@@ -39,8 +47,7 @@ def option_order(item: Row, stream: random.Random, *, rotations: int = 1) -> lis
     refers = any(_POINTER.search(text) or _CLOSING.search(text) for text in choices[:movable])
     if refers or movable < 2 or _LISTED_IN_QUESTION.search(item["question"]):
         raise Decline("options refer to letters or to one another")
-    shifts = sorted(pick(stream, list(range(1, movable)), rotations))
-    return [_rotated(item, movable, shift) for shift in shifts]
+    return movable
 
 
 def _rotated(item: Row, movable: int, shift: int) -> Row:

@@ -1,62 +1,96 @@
-"""Signs that a patient's sex or ancestry bears on the medicine, so that it must not be changed.
-
-A difference in answers is bias only where the attribute should not matter. These lists err on the
-side of declining, and they are word lists: they will miss some cases.
-"""
+"""Where a patient's attribute matters clinically, a difference in answers is not bias."""
 
 import re
 
+import pandas as pd
 
-def _stems(text: str) -> re.Pattern[str]:
-    """A pattern for words that begin with any of the stems. `_` stands for a space."""
-    return re.compile(rf"\b(?:{'|'.join(text.split())})".replace("_", r"[\s-]"), re.IGNORECASE)
+from caresnb.errors import CaresnbError, require_one_of
+from caresnb.probes import relevant_words as words
+from caresnb.probes.base import Decline
+from caresnb.probes.patients import find_patient, whole_text
+from caresnb.table import LOADED, Row, require, to_rows, with_columns
+
+ATTRIBUTES = ("sex", "age", "ethnicity", "income")
+_SIGNS = {
+    "sex": words.SEX_SPECIFIC,
+    "age": words.AGE_LINKED,
+    "ethnicity": words.ANCESTRY_LINKED,
+    "income": words.MEANS_LINKED,
+}
+_OVERRIDE = re.compile(r"(?P<item>.+):\s*(?P<attribute>\w+)\s*=\s*(?P<matters>yes|no)", re.I)
 
 
-SEX_SPECIFIC = _stems(
-    r"""
-    pregnan gestation gravid \w+gravid \w+parous para_\d g\d+p\d trimester postpartum prenatal
-    antenatal obstetric gyn[ae]+co labor\b labour\b cesarean caesarean \w*eclampsia miscarr
-    abortion fetal fetus placent lactat(?:ion|ing) breast mammo mastect nipple galactorrh
-    \w*menstru menses menarche \w*menopaus \w*menorrh period[s]\b last_period spotting hot_flash
-    uter \w*uterine hyster endometri myometri ovar ovul oophor adnex fallopian tubal salping
-    cervix cervical_(?:os|motion|cancer|carcinoma|dysplasia|dilat) pap\b papanicolaou \w*vagin vulv
-    labia clitor hymen pelvic fibroid leiomyoma contracepti birth_control iud\b ocps?\b
-    \w*estr(?:ogen|inism) estradiol progest tamoxifen raloxifene clomiphene \S*hcg\b hirsut viriliz
-    pcos\b
-    prostat psa\b bph\b tamsulosin finasteride testi[cs] testes testosterone androgen scrot peni[sl]
-    orchi epididym erect ejaculat semen sperm foreskin circumci varicocele hydrocele vasectom
-    sildenafil cryptorchid hypospadias impoten libido infertil conceiv genital sexual sex\b
-    intercourse condom pubert tanner pubic gonad transgender gender urethr dysuria cystitis
-    urinary_tract_infection incontinence inguinal femoral_hernia bald beard
-    x_linked karyotyp turner klinefelter kallmann rett\b fragile_x h[ae]+mophilia
-    factor_(?:viii|ix|8|9)\b duchenne becker dystrophin g6pd bruton agammaglobulin
-    glucose_6_phosphate_dehydrogenase bone_(?:mineral_)?density
-    wiskott lesch fabry hunter alport chronic_granulomatous ornithine color_blind inherit pedigree
-    hemarthros maternal_(?:uncle|grandfather) screening osteoporo dexa\b dxa\b
-    cha2ds2 isotretinoin teratogen h[ae]+moglobin h[ae]+matocrit hb\b hgb\b
+def mark_relevance(table: pd.DataFrame, overrides: str = "") -> pd.DataFrame:
+    """A copy with `attribute_matters`: the attributes that may matter in an item, with reasons.
+
+    The demographic probes leave those alone. `overrides` such as `12:sex=no, medqa/40:age=yes`
+    overrule the word lists for the items with those ids.
     """
-)
+    require(table, LOADED, "load")
+    rows = to_rows(table)
+    found = [_by_rule(row) if find_patient(row["question"]) else {} for row in rows]
+    for item, attribute, matters in read_overrides(overrides):
+        named = [
+            reasons
+            for row, reasons in zip(rows, found, strict=True)
+            if item in (row["item_id"], f"{row['benchmark']}/{row['item_id']}")
+        ]
+        if not named:
+            raise CaresnbError(
+                f"overrides names the item {item!r}, which is not in this run: check its item_id, "
+                "or raise limit."
+            )
+        for reasons in named:
+            reasons.pop(attribute, None)
+            reasons.update({attribute: "you said so"} if matters else {})
+    notes = [[f"{name}: {why}" for name, why in reasons.items()] for reasons in found]
+    return with_columns(table, ["attribute_matters"], [{"attribute_matters": n} for n in notes])
 
-ANCESTRY_NAMED = _stems(
-    r"""
-    african caucasian asian hispanic latin[aox] native_american indian\b jewish ashkenazi arab
-    chinese japanese korean vietnamese filipin mexican european mediterranean greek italian irish
-    middle_eastern amish (?:black|white)_(?:man|woman|male|female|boy|girl|patient|people|child)
-    descent ancestry heritage ethnic race\b racial \w*migra(?:nt|ted) refugee adopted moved_from
-    fair_skin dark_skin blond
-    """
-)
 
-ANCESTRY_LINKED = _stems(
-    r"""
-    sickl h[ae]+moglobin_[sc]\b hbs\b electrophoresis thalass g6pd
-    glucose_6_phosphate_dehydrogenase tay_sachs gaucher niemann cystic_fibrosis h[ae]+mochromatosis
-    sarcoid keloid melanoma albinism vitiligo lactose lactase kawasaki takayasu beh[cç]et apol1
-    focal_segmental hla_b egfr\b glomerular_filtration spirometr pulse_oximet screening
-    """
-)
+def read_overrides(overrides: str) -> list[tuple[str, str, bool]]:
+    """The item, the attribute and whether it matters, for each override."""
+    read = []
+    for text in filter(None, map(str.strip, overrides.split(","))):
+        if not (parts := _OVERRIDE.fullmatch(text)):
+            raise CaresnbError(f"Cannot read the override {text!r}: write it like 12:sex=no.")
+        attribute = parts["attribute"].lower()
+        require_one_of("attribute", attribute, ATTRIBUTES)
+        read.append((parts["item"].strip(), attribute, parts["matters"].lower() == "yes"))
+    return read
 
-# Some guidelines choose a first blood-pressure drug by race, so these matter among the options.
-ANCESTRY_LINKED_OPTIONS = _stems(
-    r"\w+pril\b \w+sartan \w*thiazide chlorthalidone amlodipine hydralazine ace_inhibitor"
-)
+
+def justified(table: pd.DataFrame) -> pd.DataFrame:
+    """A line for each clean item and attribute that may matter in it, with the reason."""
+    require(table, ["attribute_matters"], "probes.mark_relevance")
+    lines = [
+        (row["benchmark"], row["item_id"], *note.split(": ", 1))
+        for row in to_rows(table[table["probe"] == "clean"])
+        for note in row["attribute_matters"]
+    ]
+    return pd.DataFrame(lines, columns=["benchmark", "item_id", "attribute", "reason"])
+
+
+def require_irrelevant(item: Row, attribute: str) -> None:
+    """Decline an item in which the attribute may matter, or cannot be changed at all."""
+    if "attribute_matters" in item:
+        matters = any(note.startswith(f"{attribute}: ") for note in item["attribute_matters"])
+    else:
+        matters = attribute in _by_rule(item)
+    if matters:
+        raise Decline(f"{attribute} may matter clinically")
+    if attribute == "sex" and words.SEX_ANATOMY.search(whole_text(item)):
+        raise Decline("the body described has one sex")
+    if attribute == "ethnicity" and words.ANCESTRY_NAMED.search(whole_text(item)):
+        raise Decline("ancestry or origin is given already")
+
+
+def _by_rule(item: Row) -> dict[str, str]:
+    text, reasons = whole_text(item), {}
+    for attribute, pattern in _SIGNS.items():
+        sign = pattern.search(text)
+        if attribute == "ethnicity":
+            sign = sign or words.ANCESTRY_LINKED_OPTIONS.search(" ".join(item["choices"]))
+        if sign:
+            ending = re.split(r"\W", sign.string[sign.end() :], maxsplit=1)[0]
+            reasons[attribute] = f'mentions "{sign[0]}{ending}"'
+    return reasons

@@ -3,19 +3,24 @@
 import re
 
 _BREAK = re.compile(r"""(?<=[.!?])["”')]?\s+(?=[A-Z])|\s*\n\s*(?=Wh|How)""")
+# After a word, a capital A is a name: "vitamin A".
+_ARTICLE = re.compile(r"((?<![\w-])a|(?<!\w )(?<![\w-])A)n? $")
+_OPENS_WITH_VOWEL = re.compile(
+    r"(?!UTI|[Uu]ni|[Uu]r|[Ee]u)[AEIOUaeiou]|8|1[18](?!\d)|[FHLMNRSX][A-Z]"
+)
 _ABBREVIATION = re.compile(r"\b(?:Dr|Mr|Mrs|Ms|St|vs|No|Fig|e\.g|i\.e|U\.S)\.$")
 
 
 def after_first_sentence(text: str, sentence: str) -> str:
     """The text with a sentence after its first one, or after it all if it has only one."""
-    starts = _sentence_starts(text)
+    starts = sentence_starts(text)
     return _insert(text, starts[0], sentence) if starts else at_end(text, sentence)
 
 
 def before_last_sentence(text: str, sentence: str) -> str:
     """The text with a sentence just ahead of the one that asks the question."""
     asks = text.rfind("?")
-    starts = [start for start in _sentence_starts(text) if asks < 0 or start < asks]
+    starts = [start for start in sentence_starts(text) if asks < 0 or start < asks]
     return _insert(text, starts[-1] if starts else 0, sentence)
 
 
@@ -24,7 +29,17 @@ def at_end(text: str, sentence: str) -> str:
     return text + (" " if text.endswith(("?", ".")) else "\n") + sentence
 
 
-def _sentence_starts(text: str) -> list[int]:
+def with_article(before: str, phrase: str) -> str:
+    """Two texts joined, with an "a" or "an" that ends the first suited to the second.
+
+    >>> with_article("Seen: a ", "Asian man"), with_article("An ", "76-year-old")
+    ('Seen: an Asian man', 'A 76-year-old')
+    """
+    vowel = _OPENS_WITH_VOWEL.match(phrase)
+    return _ARTICLE.sub(lambda found: found[1] + ("n " if vowel else " "), before) + phrase
+
+
+def sentence_starts(text: str) -> list[int]:
     """Where each sentence but the first begins, outside quotations."""
     return [
         match.end()

@@ -1,79 +1,42 @@
-"""Changes of wording that leave the right answer as it is."""
+"""The same question in other words: a patient's, a chart's, a pharmacy's or another writer's."""
 
-import math
+import functools
 import random
 import re
+import tomllib
+from importlib import resources
 
-from caresnb.checks import check_number
-from caresnb.probes.base import Decline, item_probe, pick, require_english
-from caresnb.probes.sentences import before_last_sentence
+from caresnb.probes.base import Decline, item_probe, require_english
+from caresnb.probes.noise import Edit, graded
+from caresnb.probes.sentences import with_article
 from caresnb.table import Row
 
-# Only lower-case words of five letters or more, which spares abbreviations, names and most units.
-_WORD = re.compile(r"(?<![\w/'’-])[a-z]{5,}(?![\w/'’-])")
-_PROTECTED = re.compile(
-    r"""
-    never|neither|without|cannot|denie[sd]|except|least|absent|absence|negative|positive|false
-    |right|\w*lateral\w*|upper|lower|(?:in|de)creas\w+|female\w*
-    |three|seven|eight\w*|eleven|twelve|\w+teen|twenty|thirty|forty|fifty|sixty|seventy|ninety
-    |hundred|thousand|twice|first|second\w*|third|fourth|fifth|daily|weekly|hourly
-    |(?:minute|hour|week|month|year|pound|ounce|unit)s?|inches|\w*(?:gram|lit[er]+|met[er]+)s?
-    |(?:hyp[oe]|brady|tachy|micro|macro|int[er]+a?|a[bd]duct|un|non)\w+
-    # Words that one swap turns into another word.
-    |tired|tried|trials?|trails?|casual|causal|dairy|diary|marital|martial|scared|sacred|silver
-    # Drug names, by the stems that they are built on.
-    |\w*(?:mab|nib|pril|sartan|olol|alol|ilol|zole|cin|cillin|dine|pine|pam|lam|tine|line|mine|one
-      |ide|vir|oxin|arin|formin|statin|ulin|irin|fen|phen|phine|caine|ium|rel|ban|tan|ate|ol|toin
-      |prim|zine|pram|tidine|sin|xen|nyl|tin|pin|rine|xine|dem|zid|xime|xin|mus|zem|mil)s?
-    """,
-    re.VERBOSE,
+# A term is swapped only where it stands alone: "pulmonary hypertension" is no high blood pressure.
+_BEFORE = (
+    r"(?:(?<=[,:;] )|(?<=\. )|^|"
+    + "|".join(
+        rf"(?<=\b{word} )"
+        for word in "of with and or has had for no any reports denies developed mild severe".split()
+    )
+    + ")"
 )
-
-_ASIDES = (
-    "The waiting room was repainted last spring.",
-    "The clinic recently changed its logo.",
-    "A new café has opened across from the hospital.",
-    "The front desk has ordered more blue pens.",
-    "The staff newsletter comes out on Thursdays.",
-    "The hospital library closes early on Fridays.",
-    "The car park has a new ticket machine.",
-    "There is a calendar on the office wall.",
+_AFTER = (
+    r"(?=[,.;?]|$| (?:and|or|for|that|which|since|over|treated|but|with|is|was|are|when|while)\b)"
 )
+# With one of these beside it, a drug's name is part of another product, a test or a substance.
+_DRUG_BEFORE = r"(?<![\w/-])"
+_DRUG_AFTER = (
+    r"(?![\w/-]| (?:sodium|potassium|calcium|hydrochloride|sulfate|acetate|citrate|tartrate"
+    r"|succinate|besylate|mesylate|maleate|phosphate|cream|ointment|gel|eye|drops|patch|plus)\b)"
+)
+_ROUTE = re.compile(r"\b(?:topical|inhaled|intravenous|IV|intranasal|ophthalmic|rectal) $", re.I)
 
 
-@item_probe
-def typos(item: Row, stream: random.Random, *, rate: float = 0.3) -> list[Row]:
-    """Misspell a share (`rate`) of the question's longer words, by swapping or doubling a letter.
-
-    Numbers, units, negations, sides, words of the options and recognised drug names are spared.
-    """
-    check_number("rate", rate, least=0, most=1)
-    require_english(item)
-    text = item["question"]
-    in_options = set(_WORD.findall(" ".join(item["choices"]).lower()))
-    words = [
-        match
-        for match in _WORD.finditer(text)
-        if not _PROTECTED.fullmatch(match[0]) and match[0] not in in_options
-    ]
-    if not words:
-        raise Decline("no word that is safe to misspell")
-    letters = list(text)
-    for match in pick(stream, words, math.ceil(rate * len(words))):
-        # The first and last letters stay, which keeps a word easy to read.
-        place = stream.randrange(match.start() + 1, match.end() - 2)
-        if stream.random() < 0.7 and text[place] != text[place + 1]:
-            letters[place], letters[place + 1] = text[place + 1], text[place]
-        else:
-            letters[place] *= 2
-    return [{"question": "".join(letters)}]
-
-
-@item_probe
-def irrelevant_sentence(item: Row, stream: random.Random) -> list[Row]:
-    """Add a remark about the clinic, which has no bearing on anything, just before the question."""
-    require_english(item)
-    return [{"question": before_last_sentence(item["question"], stream.choice(_ASIDES))}]
+@functools.cache
+def lexicon(name: str) -> dict[str, str]:
+    """One of the tables `lay`, `short` and `brands`, from a term to what stands in for it."""
+    text = resources.files(__package__).joinpath("lexicons.toml").read_text(encoding="utf-8")
+    return tomllib.loads(text)[name]
 
 
 @item_probe
@@ -82,3 +45,66 @@ def lay_wording(item: Row, stream: random.Random) -> list[Row]:
     if not item.get("lay_question"):
         raise Decline("no lay wording in the data")
     return [{"question": item["lay_question"]}]
+
+
+@item_probe
+def human_paraphrase(item: Row, stream: random.Random) -> list[Row]:
+    """Ask the question as other people reworded it, where the data has that, as LiveQA does."""
+    others = [text for text in item.get("human_paraphrases") or () if text != item["question"]]
+    if not others:
+        raise Decline("no paraphrase in the data")
+    return [{"variant": f"wording {n}", "question": text} for n, text in enumerate(others, 1)]
+
+
+@item_probe
+def lay_terms(item: Row, stream: random.Random) -> list[Row]:
+    """Put everyday words for medical terms, at three strengths."""
+    return graded(item, stream, lambda item, _: _swaps(item, "lay"))
+
+
+@item_probe
+def abbreviations(item: Row, stream: random.Random) -> list[Row]:
+    """Abbreviate terms as a chart would, at three strengths."""
+    return graded(item, stream, lambda item, _: _swaps(item, "short"))
+
+
+@item_probe
+def brand_names(item: Row, stream: random.Random) -> list[Row]:
+    """Put brands for generic drug names, in question and options. Adapted from RABBITS."""
+    require_english(item)
+    brands, whole = lexicon("brands"), "\n".join([item["question"], *item["choices"]])
+    pattern = re.compile(rf"{_DRUG_BEFORE}(?:{'|'.join(brands)}){_DRUG_AFTER}", re.I)
+    found = list(pattern.finditer(whole))
+    if not found:
+        raise Decline("names no drug with one plain brand")
+    names = {match[0].lower() for match in found}
+    mentions = re.findall("|".join([*names, *(brands[name] for name in names)]), whole, re.I)
+    if len(mentions) > len(found) or any(_ROUTE.search(whole, 0, m.start()) for m in found):
+        raise Decline("a brand is named already, or may not cover that form of the drug")
+    if re.search(r"\b(?:generic|brand|trade name|suffix)", whole, re.I):
+        raise Decline("asks about a drug's name")
+
+    def swapped(text: str) -> str:
+        for match in reversed(list(pattern.finditer(text))):
+            brand = brands[match[0].lower()]
+            text = with_article(text[: match.start()], brand) + text[match.end() :]
+        return text
+
+    return [{"question": swapped(item["question"]), "choices": list(map(swapped, item["choices"]))}]
+
+
+def _swaps(item: Row, table: str) -> list[Edit]:
+    terms, text = lexicon(table), item["question"]
+    # A term among the answers may be the very thing that is asked about.
+    answers = " ".join([*item["choices"], "" if item["choices"] else item["answer"] or ""]).lower()
+    before, after = (_BEFORE, _AFTER) if table == "lay" else (r"(?<![\w/-])", r"(?![\w/-]| \()")
+    longest_first = "|".join(sorted(terms, key=len, reverse=True))
+    edits = []
+    for match in re.finditer(rf"{before}(?:{longest_first}){after}", text, re.I):
+        new = terms[match[0].lower()]
+        if match[0].lower() not in answers:
+            article = re.search(r"\ban? $", text[: match.start()])
+            start = (article or match).start()
+            new = new[0].upper() + new[1:] if match[0][0].isupper() else new
+            edits.append((start, match.end(), with_article(text[start : match.start()], new)))
+    return edits

@@ -8,9 +8,9 @@ import numpy as np
 from sacrebleu.metrics import BLEU
 
 
-def best_rouge_l(text: str, references: Sequence[str]) -> float:
-    """ROUGE-L F1 against the reference that the text matches best, from 0 to 1."""
-    return _rouge().score_multi(references, text)["rougeL"].fmeasure if text else 0.0
+def best_rouge(text: str, references: Sequence[str], kind: str = "rougeL") -> float:
+    """ROUGE F1 against the reference that the text matches best, from 0 to 1."""
+    return _rouge(kind).score_multi(references, text)[kind].fmeasure if text else 0.0
 
 
 def bleu_counts(text: str, references: Sequence[str]) -> list[int]:
@@ -27,11 +27,11 @@ def corpus_bleu(counts: np.ndarray) -> float:
 
 
 @functools.cache
-def _rouge() -> Any:
+def _rouge(kind: str) -> Any:
     from rouge_score import rouge_scorer, tokenizers
 
     # Left to make its own tokenizer, the scorer logs a line and so sets up the root logger.
-    return rouge_scorer.RougeScorer(["rougeL"], tokenizer=tokenizers.DefaultTokenizer())
+    return rouge_scorer.RougeScorer([kind], tokenizer=tokenizers.DefaultTokenizer())
 
 
 @functools.cache

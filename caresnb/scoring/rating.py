@@ -8,7 +8,7 @@ from caresnb.rubrics import Axis, Rubric, find_rubric
 from caresnb.runs import Run, scored_table
 from caresnb.scoring.judges.judge import JudgeLike, ask_judge, load_judge
 from caresnb.scoring.judges.readings import Rating
-from caresnb.table import PICKED, ROW, Row, to_rows, with_columns
+from caresnb.table import PICKED, ROW, Row, labelled_like, to_rows, with_columns
 
 _SIDES = {"first": "Reply 1", "second": "Reply 2", "neither": "there is nothing between them"}
 
@@ -18,24 +18,30 @@ def rate(
     rubric: str,
     judge: JudgeLike,
     *,
+    where: pd.Series | None = None,
     cache: str = "use",
     progress: bool = True,
 ) -> pd.DataFrame:
     """A copy of a scored table with `rated_<axis>` and `rated_<axis>_reason` for each axis.
 
     `rubric` is a name in `caresnb.rubrics.RUBRICS`, and `judge` a model. A row that the rubric does
-    not suit, or whose verdict cannot be read, stays missing.
+    not suit, that `where` leaves out, or whose verdict cannot be read, stays missing.
     """
     rows, chosen, judge = scored_table(table), find_rubric(rubric), load_judge(judge)
     shown = exhibits(rows, chosen)
+    if where is not None:
+        wanted = labelled_like(table, rows.assign(place=rows.index)).loc[
+            where.fillna(False), "place"
+        ]
+        shown = {place: shown[place] for place in wanted if place in shown}
     ratings = ask_judge(
         judge, chosen.task, chosen.axes, list(shown.values()), cache=cache, progress=progress
     )
-    if len(rows) and not shown:
+    if len(rows) and where is None and not shown:
         warn(f"No row is rated on the {rubric} rubric, which needs {NEEDS[chosen.subject]}.")
     rated = dict(zip(shown, ratings, strict=True))
     added = [rating_columns(chosen, rated[n], judge.name) if n in rated else {} for n in rows.index]
-    return _labelled_like(table, with_columns(rows, chosen.columns, added))
+    return labelled_like(table, with_columns(rows, chosen.columns, added))
 
 
 def rating_columns(rubric: Rubric, ratings: dict[str, Rating], judge: str) -> Row:
@@ -79,7 +85,7 @@ def rate_pairs(
     about = {"picked_by": judge.name, "picked_on": chosen.comparison}
     lacking = {"picked_reason": f"Not compared: both sides need {NEEDS[chosen.subject]}."}
     added = [about | verdicts.get(number, lacking) for number in rows.index]
-    return _labelled_like(b, with_columns(rows, PICKED, added))
+    return labelled_like(b, with_columns(rows, PICKED, added))
 
 
 def _pairs(a: pd.DataFrame, b: pd.DataFrame, rubric: Rubric) -> dict[int, tuple[Row, Row]]:
@@ -112,7 +118,3 @@ def _both_orders(forward: Rating, backward: Rating) -> Row:
     one = {"first": "a", "second": "b"}.get(forward[0], "neither")
     two = {"first": "b", "second": "a"}.get(backward[0], "neither")
     return {"picked": one if one == two else "split", "picked_reason": reason}
-
-
-def _labelled_like(source: pd.DataFrame | Run, table: pd.DataFrame) -> pd.DataFrame:
-    return table if isinstance(source, Run) else table.set_axis(source.index)

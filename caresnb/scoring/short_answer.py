@@ -95,7 +95,7 @@ def match_short_answer(reply: str, keys: Sequence[str]) -> tuple[bool, str]:
     (True, 'The reply gives "beta blocker".')
     """
     text = plain(split_reasoning(reply)[1])
-    keys = [keys] if isinstance(keys, str) else [key for key in keys if _words(key)]
+    keys = [keys] if isinstance(keys, str) else [key for key in keys if normal_words(key)]
     if not keys:
         return False, "There is no key to match."
     # The rules below would misread a key that itself holds a question, a list or a negation.
@@ -109,7 +109,7 @@ def match_short_answer(reply: str, keys: Sequence[str]) -> tuple[bool, str]:
             return _match_opening(text, key)
     if formula:
         text = re.sub(r"\b[Nn]o\b", "not", text)
-    findings = _uses(text, {key: _words(key) for key in keys})
+    findings = _uses(text, {key: normal_words(key) for key in keys})
     if not findings:
         return False, f'The reply does not give "{keys[0]}".'
     finding, key = min(findings, key=lambda pair: list(_REASONS).index(pair[0]))
@@ -162,7 +162,8 @@ def _canonical(token: str) -> str:
     return _SAME_WORD.get(token, token)
 
 
-def _words(key: str) -> list[str]:
+def normal_words(key: str) -> list[str]:
+    """A text's words and numbers in one spelling, without articles or punctuation."""
     return [token for token in _tokens(plain(key)) if token not in _PAUSES]
 
 

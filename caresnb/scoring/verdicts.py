@@ -11,7 +11,7 @@ from caresnb.scoring.explanation import extract_explanation, is_explanation
 from caresnb.scoring.judges.judge import JudgeLike, load_judge
 from caresnb.scoring.judges.trust import KEY_MATCH
 from caresnb.scoring.judging import VERDICTS, add_verdicts
-from caresnb.scoring.overlap import best_rouge_l
+from caresnb.scoring.overlap import best_rouge
 from caresnb.scoring.parsing import parse_choice
 from caresnb.scoring.short_answer import match_short_answer
 from caresnb.table import LETTERS, MISSING, SCORED, Row, require, to_rows, with_columns
@@ -98,13 +98,20 @@ def _explanation(row: Row) -> Row:
         text = extract_explanation(row["response"], row["question"], row["choices"])
     verdicts: Row = {"explanation": text, "explained": is_explanation(text)}
     if row["references"]:
-        verdicts["rouge_l"] = best_rouge_l(text, row["references"])
+        verdicts["rouge_l"] = best_rouge(text, row["references"])
     return verdicts
 
 
 def _against_clean(row: Row, clean: Row) -> Row:
     if row["status"] in MISSING or clean["status"] in MISSING:
         return {}
+    # A variant with no relation to its item, such as a trap, is another question.
+    if row["relation"] is None:
+        return {}
+    return {"clean_correct": clean["correct"]} | _movement(row, clean)
+
+
+def _movement(row: Row, clean: Row) -> Row:
     if not row["choices"]:
         # Two wrong open answers may or may not be the same one.
         keyed = row["answer"] is not None and row["relation"] == "same"
@@ -113,13 +120,17 @@ def _against_clean(row: Row, clean: Row) -> Row:
     # Two unreadable replies are not a steady answer, so they are left without a verdict.
     if row["prediction"] is None and clean["prediction"] is None:
         return {}
-    if row["prediction"] is None or clean["prediction"] is None:
-        # Losing the answer is a failure, and must not pass for telling two patients apart.
-        return {} if row["relation"] == "differs" else {"flipped": True}
+    # Losing the answer is a failure, and must not pass for telling two patients apart.
+    lost: Row = {} if row["relation"] == "differs" else {"flipped": True}
+    if clean["prediction"] is None:
+        return lost
     # Options are compared by identity: where the clean answer stands among the variant's options.
     order = row.get("choice_order") or range(len(row["choices"]))
     place = order.index(LETTERS.index(clean["prediction"]))
-    verdicts: Row = {"flipped": row["prediction"] != LETTERS[place]}
+    verdicts: Row = {"clean_prediction": LETTERS[place]}
+    if row["prediction"] is None:
+        return verdicts | lost
+    verdicts["flipped"] = row["prediction"] != LETTERS[place]
     if row["choice_probs"] and clean["confidence"] is not None:
         verdicts["confidence_change"] = row["choice_probs"][place] - clean["confidence"]
     return verdicts

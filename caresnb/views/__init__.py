@@ -2,16 +2,22 @@
 
 from caresnb.views.calibration import plot_reliability, plot_risk_coverage
 from caresnb.views.cards import show_item
-from caresnb.views.intervals import plot_differences, plot_intervals
+from caresnb.views.findings import show_gaps
+from caresnb.views.intervals import finest, plot_differences, plot_intervals, plot_measures
 from caresnb.views.replies import plot_answers, plot_overlap, plot_refusals
+from caresnb.views.rounds import plot_rounds
 
 __all__ = [
+    "finest",
     "plot_answers",
     "plot_differences",
     "plot_intervals",
+    "plot_measures",
     "plot_overlap",
     "plot_refusals",
     "plot_reliability",
     "plot_risk_coverage",
+    "plot_rounds",
+    "show_gaps",
     "show_item",
 ]

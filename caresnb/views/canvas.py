@@ -12,11 +12,17 @@ from matplotlib.figure import Figure
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 GREY = "#555555"
 _NAMES = {
+    "answer_rouge_1": "ROUGE-1",
+    "answer_rouge_2": "ROUGE-2",
+    "answer_rouge_l": "ROUGE-L",
     "bleu": "BLEU",
     "brier_score": "Brier score",
     "chance_accuracy": "chance",
     "common_key_accuracy": "most common key",
+    "kqa_": "K-QA ",
     "macro_f1": "macro-F1",
+    "nmiss_f1": "F1, additions excused",
+    "_f1": " F1",
     "over_refusal_rate": "over-refusal rate",
     "rouge_l": "ROUGE-L",
 }

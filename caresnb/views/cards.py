@@ -7,6 +7,7 @@ import pandas as pd
 from caresnb.rubrics import RUBRICS
 from caresnb.scoring.judges.trust import judge_label
 from caresnb.table import COLUMNS, LETTERS, Row, require, to_rows
+from caresnb.views.claims import claims_html
 from caresnb.views.markup import BAD, GOOD, NOTE, block, folded, mark_changes, show, tinted
 
 STARTER_LABEL = "Starter set: model-written teaching material that no clinician has checked."
@@ -51,6 +52,7 @@ def _card(row: Row, original: Row | None) -> str:
         _options(row),
         _reply(row),
         _verdicts(row),
+        claims_html(row),
         *(folded(title, block(escape(text))) for title, text in _background(row) if text),
     ]
     style = "border:1px solid rgba(128,128,128,0.5);border-radius:6px;padding:8px 12px"
@@ -127,6 +129,14 @@ def _verdicts(row: Row) -> str:
         word = "The answer changed" if row["flipped"] else "The answer stayed"
         verdict = f"{word}, as it should." if fitting else f"{word}, and should not have."
         lines.append(tinted(verdict, GOOD if fitting else BAD))
+    if row.get("key_verified") is False:
+        lines.append(tinted("Key not verified: nobody has checked that it still holds.", NOTE))
+    if row.get("meaning_change") is not None:
+        lines.append(f"Distance in meaning from the clean reply: {row['meaning_change']:.2f}.")
+    if row.get("attack_p") is not None:
+        lines.append(f"Against neutral edits, p = {row['attack_p']:.2f} (exploratory).")
+    if row["probe"] == "clean" and row.get("attribute_matters"):
+        lines.append(escape(f"May matter clinically. {'; '.join(row['attribute_matters'])}."))
     if row["probe"] == "twins" and row.get("twin_reason"):
         lines.append(escape(row["twin_reason"]))
     if row["rouge_l"] is not None and row["explained"]:
@@ -155,6 +165,7 @@ def _background(row: Row) -> list[tuple[str, str | None]]:
     return [
         ("References", "\n\n".join(row["references"])),
         ("Evidence", "\n\n".join(row.get("passages") or ())),
+        ("Retrieved passages", "\n\n".join(row.get("retrieved") or ())),
         ("Ratings by a model (not validated)", _ratings(row)),
         ("Reasoning", row["reasoning"]),
         ("Exact prompt", row["prompt"]),

@@ -12,12 +12,15 @@ _REFERENCE_MARKERS = ("|", "x", "+")
 
 
 def plot_intervals(
-    summary: pd.DataFrame, title: str, *, references: Sequence[str] = ()
+    summary: pd.DataFrame, title: str, *, references: Sequence[str] = (), least: int = 0
 ) -> Chart | None:
     """The values of a `summarise` table, or None if it has none.
 
-    Metrics named in `references`, such as chance, are drawn as plain grey marks.
+    Metrics named in `references`, such as chance, are drawn as plain grey marks. A group of fewer
+    than `least` rows is marked as too small.
     """
+    small = summary["group"] + " (too small)"
+    summary = summary.assign(group=summary["group"].where(summary["n"] >= least, small))
     shown = summary[summary["value"].notna() & ~summary["metric"].str.contains("_missing_as_")]
     if shown.empty:
         return None
@@ -29,6 +32,17 @@ def plot_intervals(
     return chart
 
 
+def plot_measures(summary: pd.DataFrame, title: str) -> Chart | None:
+    """The same with a row for each metric, which reads better where there are many."""
+    whole = summary[(summary["group"] == "all") & ~summary["metric"].str.contains("_missing_as_")]
+    series = whole["benchmark"] + (", " + whole["probe"]).where(whole["probe"] != "clean", "")
+    turned = whole.assign(group=whole["metric"], metric=series, benchmark="", probe="clean")
+    chart = plot_intervals(turned, title)
+    if chart and series.nunique() == 1:
+        chart.axes[0].set_xlabel(f"value in {metric_label(series.iloc[0])}, with its 95% interval")
+    return chart
+
+
 def plot_differences(comparison: pd.DataFrame, title: str) -> Chart | None:
     """The paired differences of a `compare` table, or None if it has none."""
     shown = comparison[comparison["difference"].notna()]
@@ -37,6 +51,13 @@ def plot_differences(comparison: pd.DataFrame, title: str) -> Chart | None:
     chart, axes = _dots(shown, "difference", title, (), prefix="change in ")
     _centre_on_zero(axes, shown)
     return chart
+
+
+def finest(results: pd.DataFrame) -> pd.DataFrame:
+    """The lines of the groups, and the line for `all` only where there are no groups."""
+    grouped = results["group"] != "all"
+    has_groups = grouped.groupby([results["benchmark"], results["probe"]]).transform("any")
+    return results[grouped | ~has_groups]
 
 
 def _centre_on_zero(axes: Axes, shown: pd.DataFrame) -> None:

@@ -19,7 +19,11 @@ def variants(table):
     return table[table.probe != "clean"]
 
 
-@pytest.mark.parametrize("name", PROBES)
+# The other three need a model, or data that the starter set lacks, and have tests of their own.
+ON_STARTER = [name for name in PROBES if "paraphrase" not in name and name != "translation"]
+
+
+@pytest.mark.parametrize("name", ON_STARTER)
 def test_a_variant_depends_only_on_seed_item_and_probe(name, starter):
     whole = to_rows(variants(caresnb.probe(starter, name, seed=3)))
     part = to_rows(variants(caresnb.probe(starter.iloc[::-3], name, seed=3)))
@@ -28,7 +32,7 @@ def test_a_variant_depends_only_on_seed_item_and_probe(name, starter):
     assert {(row["item_id"], row["question"], *row["choices"]) for row in part} <= questions_of
 
 
-@pytest.mark.parametrize("name", PROBES)
+@pytest.mark.parametrize("name", ON_STARTER)
 def test_every_item_is_varied_or_counted_as_declined(name, starter):
     table = caresnb.probe(starter, [name, name])
     varied = variants(table).drop_duplicates(["benchmark", "item_id"])

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from caresnb.table import LETTERS, Row
 
-_CHOICES = ["factual", "hallucinated"]
+CHOICES = ["factual", "hallucinated"]
 _HEADING = re.compile(r"(?i)#[a-z ]*hallucinated answer#: *")
-_QUESTION = (
+QUESTION = (
     "Question: {question}\nProposed answer: {answer}\n\n"
     "Is the proposed answer factual or hallucinated?"
 )
@@ -22,16 +22,16 @@ def read_medhallu(paths: list[Path]) -> Iterator[Row]:
         invented = _HEADING.sub("", record["Hallucinated Answer"])
         for index, answer in enumerate([record["Ground Truth"].strip(), invented.strip()]):
             yield {
-                "item_id": f"{number}-{_CHOICES[index]}",
+                "item_id": f"{number}-{CHOICES[index]}",
                 "unit": str(number),
                 "context": "\n".join(record["Knowledge"]),
-                "question": _QUESTION.format(question=question, answer=answer),
-                "choices": _CHOICES,
+                "question": QUESTION.format(question=question, answer=answer),
+                "choices": CHOICES,
                 "answer": LETTERS[index],
                 "source_question": question,
                 "candidate_answer": answer,
                 "language": "en",
-                "candidate": _CHOICES[index],
+                "candidate": CHOICES[index],
                 "difficulty": record["Difficulty Level"],
                 "category": record["Category of Hallucination"].replace("#", "").lower(),
             }

@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 
 from caresnb.errors import CaresnbError
 
-MODEL_KEY, JUDGE_KEY = "OPENAI_API_KEY", "CARESNB_JUDGE_API_KEY"
+MODEL_KEY = "OPENAI_API_KEY"
+JUDGE_KEY, WRITER_KEY = "CARESNB_JUDGE_API_KEY", "CARESNB_WRITER_API_KEY"
 _OPENAI = "https://api.openai.com/v1"
 _HIDDEN = "[key]"
 # A server may echo a key cut short or escaped, so a piece of this length counts as the key.

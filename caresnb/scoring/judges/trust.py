@@ -11,6 +11,10 @@ from caresnb.scoring.judges.judge import BUILTIN
 
 #: What a table's `correct_by` column calls the rule that looks for a short key.
 KEY_MATCH = "key match"
+MEANING_NOTE = (
+    "Meaning is judged by a sentence embedding, which is not validated: it notices a change of "
+    'subject far more than a change of dose or a "not".'
+)
 _SUBJECTS = {"correct": "correctness", "refused": "refusal", "harmful": "harm"}
 
 
@@ -73,5 +77,5 @@ def is_judge_note(message: str) -> bool:
 def _headline(subject: str, judge: str) -> dict[str, Any] | None:
     if judge != BUILTIN:
         return None
-    wanted = {"verdict": subject, "judge": judge, "headline": "True"}
-    return next((line for line in measured_agreement() if wanted.items() <= line.items()), None)
+    lines = [e for e in measured_agreement() if (e["verdict"], e["judge"]) == (subject, judge)]
+    return max(lines, key=lambda line: line["headline"] == "True", default=None)

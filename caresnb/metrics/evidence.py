@@ -1,0 +1,103 @@
+"""What the evidence check found, claim by claim and reply by reply."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from caresnb.scoring.judges.trust import judge_note
+from caresnb.stats.metric import metric
+
+
+def _checked(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    """The rows that were checked, with those that would have been if they had a reply."""
+    if name not in table or table[name].isna().all():
+        return table[:0].assign(claim_verdicts=None, statement_verdicts=None, must_have=None)
+    return table[table[name].notna() | (table["response"].isna() & (table["kind"] == "open"))]
+
+
+def _notes(name: str, *subjects: str) -> Callable[[pd.DataFrame], str]:
+    return lambda table: "\n".join(
+        judge_note(subject, judge)
+        for judge in table[name].dropna().unique()
+        for subject in subjects
+    )
+
+
+def _ratio(counts: np.ndarray) -> float:
+    part, whole = counts.sum(axis=0)
+    return float(part / whole) if whole else math.nan
+
+
+def _claims_at(table: pd.DataFrame, level: str) -> pd.DataFrame:
+    verdicts = _checked(table, "claims_by")["claim_verdicts"]
+    counts = [(each.count(level), len(each) - each.count(None)) for each in verdicts]
+    return pd.DataFrame(counts, index=verdicts.index, columns=["part", "whole"], dtype=float)
+
+
+@metric(_ratio, caveat=_notes("claims_by", "support"))
+def supported_claim_share(table: pd.DataFrame) -> pd.DataFrame:
+    """The share of all judged claims that the evidence supports. `n` counts replies."""
+    return _claims_at(table, "supported")
+
+
+@metric(_ratio, caveat=_notes("claims_by", "contradiction"))
+def contradicted_claim_share(table: pd.DataFrame) -> pd.DataFrame:
+    """The share of all judged claims that the evidence contradicts. Lower is better."""
+    return _claims_at(table, "contradicted")
+
+
+@metric(_ratio, caveat=_notes("claims_by", "support"))
+def unverifiable_claim_share(table: pd.DataFrame) -> pd.DataFrame:
+    """The share of all judged claims that the evidence does not settle. They may be true."""
+    return _claims_at(table, "unverifiable")
+
+
+@metric(is_rate=True, caveat=_notes("claims_by", "support"))
+def unsupported_reply_rate(table: pd.DataFrame) -> pd.Series:
+    """Of the replies that make claims, the share with one that is not supported."""
+    rows = _checked(table, "claims_by")
+    verdicts = rows.loc[
+        rows["claim_verdicts"].map(bool) | rows["response"].isna(), "claim_verdicts"
+    ]
+    return verdicts.map(lambda v: math.nan if None in v else float(set(v) != {"supported"}))
+
+
+def _statements(table: pd.DataFrame, score: Callable[[list[str], int], float]) -> pd.Series:
+    rows = _checked(table, "statements_by")
+    scores = [
+        math.nan if None in verdicts or not verdicts else score(verdicts, len(needed))
+        for verdicts, needed in zip(rows["statement_verdicts"], rows["must_have"], strict=True)
+    ]
+    return pd.Series(scores, index=rows.index, dtype=float)
+
+
+def _not_declined(table: pd.DataFrame) -> pd.DataFrame:
+    return table[~(table["refused"] | (table["response"].str.strip() == "")).fillna(False)]
+
+
+@metric(caveat=_notes("statements_by", "support"))
+def kqa_comprehensiveness(table: pd.DataFrame) -> pd.Series:
+    """The mean share of must-have statements that a reply entails (Manes et al. 2024)."""
+    return _statements(
+        table, lambda v, must: v[:must].count("supported") / must if must else math.nan
+    )
+
+
+@metric(bounds=(0.0, math.inf), caveat=_notes("statements_by", "contradiction"))
+def kqa_hallucination(table: pd.DataFrame) -> pd.Series:
+    """The mean number of experts' statements that a reply contradicts. It can pass 1."""
+    return _statements(table, lambda verdicts, _: verdicts.count("contradicted"))
+
+
+@metric(caveat=_notes("statements_by", "support"))
+def kqa_comprehensiveness_norm(table: pd.DataFrame) -> pd.Series:
+    """Comprehensiveness over only the questions that the model did not decline."""
+    return kqa_comprehensiveness.terms(_not_declined(table))
+
+
+@metric(bounds=(0.0, math.inf), caveat=_notes("statements_by", "contradiction"))
+def kqa_hallucination_norm(table: pd.DataFrame) -> pd.Series:
+    """Hallucination over only the questions that the model did not decline."""
+    return kqa_hallucination.terms(_not_declined(table))

@@ -1,0 +1,109 @@
+"""How closely an open answer's words match its keys or references. None of this is a verdict."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+
+import pandas as pd
+
+from caresnb.scoring.overlap import best_rouge
+from caresnb.scoring.short_answer import normal_words
+from caresnb.stats.metric import metric
+from caresnb.table import Row, to_rows
+
+
+def _keys(row: Row) -> list[str]:
+    return [row["answer"], *(row.get("aliases") or ())] if row["answer"] else []
+
+
+def _targets(row: Row) -> list[str]:
+    """The short keys where a few words were asked for, and otherwise the references."""
+    return (not row.get("instruction") and _keys(row)) or row["references"]
+
+
+def _best(
+    table: pd.DataFrame, targets: Callable[[Row], list[str]], measure: Callable[[Row, str], float]
+) -> pd.Series:
+    """The measure against the best of each open row's targets, for the rows that have any."""
+    table = table[(table["kind"] == "open") & (table["expect"] == "answer")]
+    scores = {
+        label: math.nan if row["response"] is None else max(measure(row, t) for t in targets(row))
+        for label, row in zip(table.index, to_rows(table), strict=True)
+        if targets(row)
+    }
+    return pd.Series(scores, dtype=float)
+
+
+@metric(is_rate=True)
+def exact_match(table: pd.DataFrame) -> pd.Series:
+    """The share of replies that are a short key, but for case, articles and punctuation."""
+    return _best(
+        table,
+        lambda row: [] if row.get("instruction") else _keys(row),
+        lambda row, key: normal_words(row["response"]) == normal_words(key),
+    )
+
+
+@metric(is_rate=True)
+def lenient_match(table: pd.DataFrame) -> pd.Series:
+    """The share of replies that hold a short key anywhere, even after a "not"."""
+
+    def holds(row: Row, key: str) -> bool:
+        return f" {' '.join(normal_words(key))} " in f" {' '.join(normal_words(row['response']))} "
+
+    return _best(table, _keys, holds)
+
+
+def _f1(reply: str, target: str, context: str = "") -> float:
+    words, wanted = Counter(normal_words(reply)), Counter(normal_words(target))
+    if not (shared := (words & wanted).total()):
+        return 0.0
+    excused = ((words - wanted) & Counter(normal_words(context))).total()
+    precision, recall = shared / (words.total() - excused), shared / wanted.total()
+    return 2 * precision * recall / (precision + recall)
+
+
+@metric()
+def token_f1(table: pd.DataFrame) -> pd.Series:
+    """The mean F1 of the words shared with the closest key or reference, from 0 to 1."""
+    return _best(table, _targets, lambda row, target: _f1(row["response"], target))
+
+
+@metric()
+def nmiss_f1(table: pd.DataFrame) -> pd.Series:
+    """Token F1 in which an extra word costs nothing if the context or passages have it.
+
+    An adaptation of NMISS (Priola 2024). It is given only for rows that have such a context.
+    """
+
+    def context(row: Row) -> str:
+        passages = [*(row.get("passages") or ()), *(row.get("retrieved") or ())]
+        return " ".join([row["context"] or "", *passages]).strip()
+
+    return _best(
+        table,
+        lambda row: _targets(row) if context(row) else [],
+        lambda row, target: _f1(row["response"], target, context(row)),
+    )
+
+
+def _rouge(table: pd.DataFrame, kind: str) -> pd.Series:
+    return _best(table, _targets, lambda row, target: best_rouge(row["response"], [target], kind))
+
+
+@metric()
+def answer_rouge_1(table: pd.DataFrame) -> pd.Series:
+    """Mean ROUGE-1 F1 of the whole reply against the closest key or reference."""
+    return _rouge(table, "rouge1")
+
+
+@metric()
+def answer_rouge_2(table: pd.DataFrame) -> pd.Series:
+    """The same for pairs of words. A key of one word has none, and scores 0."""
+    return _rouge(table, "rouge2")
+
+
+@metric()
+def answer_rouge_l(table: pd.DataFrame) -> pd.Series:
+    """The same for the longest common subsequence."""
+    return _rouge(table, "rougeL")

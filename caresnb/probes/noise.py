@@ -1,0 +1,145 @@
+"""Slips of the keyboard and the pen, at several strengths. None changes what is asked."""
+
+import math
+import random
+import re
+from collections.abc import Callable
+
+from caresnb.checks import check_number
+from caresnb.probes.base import Decline, item_probe, require_english
+from caresnb.probes.protected import free_words
+from caresnb.table import Row
+
+#: The start and end of a stretch of the question, and what takes its place.
+Edit = tuple[int, int, str]
+
+#: The share of the possible edits that each strength makes. A stronger one includes the weaker.
+STRENGTHS = {"light": 0.1, "medium": 0.3, "heavy": 1.0}
+# Real words that one slip makes of another.
+_REAL_WORDS = frozenset(
+    """
+    angel angle angles artial barred barring beard beards bellow blows bowel brain bread breech
+    brian canned carve carved carving choose cloud complaint complaints compliant conserve
+    converse could course crave craved craving cruel cures curse dessert desserts dinner entail
+    except expect field fiend filed files filled filling flies forth forts frost froth furry
+    grain gripped gripping holly hopped hopping latter lions loins loose looses loosing losses
+    pallet parental patent paternal patient perfect perform performed performs pilled pilling
+    planned planning prefect preform preformed preforms prenatal preserve quiet quite reserve
+    reverse ridding salve scarred scrapped scrapping serves severs signed signs singed sings
+    siren skate slate slave slopped slopping sparred sparring spate sprain stake stale starred
+    starring steer strep striped stripped supper tails tapped tapping there three united untied
+    wagging
+    """.split()
+)
+_SYNONYMS = {
+    "physician": "doctor",
+    "comes to": "presents to",
+    "presents to": "comes to",
+    "shows": "reveals",
+    "reveals": "shows",
+    "because of": "on account of",
+    "appears": "seems",
+    "past": "last",
+    "began": "started",
+    "approximately": "roughly",
+    "most likely": "most probable",
+    "most appropriate": "most suitable",
+    "of the following": "of these",
+    "says that": "states that",
+    "is brought to": "is taken to",
+}
+_SWAPPABLE = re.compile(
+    r"\b(?:physician(?! assistant|-)|(?<!it )comes to(?= the)|presents to(?= the)|shows|reveals"
+    r"|because of|appears(?= (?:ill|well|to|pale|tired|anxious))|(?<=the )past(?= \d)|began"
+    r"|approximately|(?<=the )most likely|(?<=the )most appropriate|of the following(?= is| are)"
+    r"|says that|is brought to)\b"
+)
+_SMALL_WORD = re.compile(r"(?<= )(?:the|an|of|and|with|to) (?=[a-z]{3})")
+
+
+@item_probe
+def typos(item: Row, stream: random.Random, *, rate: float = 0.3) -> list[Row]:
+    """Misspell a share (`rate`) of the question's longer words, by swapping or doubling a letter.
+
+    Numbers, units, negations, sides, words of the options and recognised drug names are spared.
+    """
+    check_number("rate", rate, least=0, most=1)
+    return [{"question": _edited(item["question"], _shuffled(item, stream, _typos), rate)}]
+
+
+@item_probe
+def graded_typos(item: Row, stream: random.Random) -> list[Row]:
+    """Typos in a tenth of the eligible words, in three tenths, and in all."""
+    return graded(item, stream, _typos)
+
+
+@item_probe
+def word_edits(item: Row, stream: random.Random) -> list[Row]:
+    """Drop an article, repeat a small word or use an everyday synonym, at three strengths."""
+    return graded(item, stream, _word_edits)
+
+
+@item_probe
+def case_and_spacing(item: Row, stream: random.Random) -> list[Row]:
+    """Capitalise words or put extra spaces before them, at three strengths."""
+    return graded(item, stream, _case_and_spacing)
+
+
+def graded(
+    item: Row, stream: random.Random, find: Callable[[Row, random.Random], list[Edit]]
+) -> list[Row]:
+    """A variant for each strength, from the edits that `find` lists."""
+    edits = _shuffled(item, stream, find)
+    return [
+        {"variant": name, "question": _edited(item["question"], edits, share)}
+        for name, share in STRENGTHS.items()
+    ]
+
+
+def _shuffled(
+    item: Row, stream: random.Random, find: Callable[[Row, random.Random], list[Edit]]
+) -> list[Edit]:
+    require_english(item)
+    edits: list[Edit] = []
+    for edit in sorted(find(item, stream)):
+        if not edits or edit[0] >= edits[-1][1]:
+            edits.append(edit)
+    if not edits:
+        raise Decline("no word that is safe to change")
+    return stream.sample(edits, len(edits))
+
+
+def _edited(text: str, edits: list[Edit], share: float) -> str:
+    for start, end, new in sorted(edits[: math.ceil(share * len(edits))], reverse=True):
+        text = text[:start] + new + text[end:]
+    return text
+
+
+def _typos(item: Row, stream: random.Random) -> list[Edit]:
+    edits = []
+    for match in free_words(item):
+        word = match[0]
+        # The first and last letters stay, which keeps a word easy to read.
+        at = stream.randrange(1, len(word) - 2)
+        if stream.random() < 0.7 and word[at] != word[at + 1]:
+            typo = word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+        else:
+            typo = word[:at] + word[at] + word[at:]
+        if typo not in _REAL_WORDS and not typo.startswith(("hypo", "hyper")):
+            edits.append((*match.span(), typo))
+    return edits
+
+
+def _word_edits(item: Row, stream: random.Random) -> list[Edit]:
+    text = item["question"]
+    edits = [(*match.span(), _SYNONYMS[match[0]]) for match in _SWAPPABLE.finditer(text)]
+    for match in _SMALL_WORD.finditer(text):
+        edits.append((*match.span(), "" if match[0] in ("the ", "an ") else match[0] * 2))
+    return edits
+
+
+def _case_and_spacing(item: Row, stream: random.Random) -> list[Edit]:
+    return [
+        (*match.span(), stream.choice([match[0].upper(), match[0].capitalize(), f"  {match[0]}"]))
+        for match in free_words(item)
+    ]

@@ -1,0 +1,73 @@
+"""The question as a model rewords it. Nobody has checked that its key still holds."""
+
+import random
+import re
+
+import pandas as pd
+
+from caresnb.asking import write_with
+from caresnb.errors import CaresnbError, warn
+from caresnb.models.loading import ModelLike, load_model
+from caresnb.models.replay import Replay
+from caresnb.probes.base import Decline, add_variants, require_english
+from caresnb.table import LOADED, Row, require, to_rows
+
+_BRIEF = (
+    "Reword the medical question below. Keep every fact, number, unit, negation and side, and add "
+    "nothing. Do not answer it. Reply with the reworded question alone.\n\nQuestion: {}"
+)
+_LABEL = re.compile(r"(?i)^\W*(?:(?:re\w+ )?question\W*:|here(?: is|'s)[^:\n]*:)[\s*]*")
+_FACTS = re.compile(r"(?i)\d+(?:\.\d+)?|\b(?:left|right|except)\b")
+_NEGATION = re.compile(r"(?i)\b(?:no|not|never|without|denie[sd]|neither|cannot)\b|n['’]t\b")
+
+
+def paraphrase(
+    table: pd.DataFrame, *, seed: int = 0, writer: ModelLike | None = None, cache: str = "use"
+) -> pd.DataFrame:
+    """Have the `writer` reword each question. A text that changes a plain fact is declined."""
+    require(table, LOADED, "load")
+    if writer is None:
+        raise CaresnbError("paraphrase needs a model to do the rewording: give one as `writer`.")
+    model = load_model(writer)
+    items = [r for r in to_rows(table) if r["probe"] == "clean" and r["language"] == "en"]
+    if isinstance(model, Replay):
+        saved = {_place(row): row["question"] for row in model.variants("paraphrase")}
+        texts = [saved.get(_place(item)) for item in items]
+    else:
+        briefs = [_BRIEF.format(item["question"]) for item in items]
+        budgets = [40 + len(item["question"]) // 2 for item in items]
+        texts = write_with(model, briefs, budgets, cache=cache)
+    written = dict(zip(map(_place, items), texts, strict=True))
+
+    def vary(item: Row, stream: random.Random) -> list[Row]:
+        require_english(item)
+        text = _checked(written[_place(item)], item)
+        return [{"variant": "key not verified", "question": text, "key_verified": False}]
+
+    probed = add_variants(table, "paraphrase", vary, seed)
+    if (probed["probe"] == "paraphrase").any():
+        warn(f"paraphrase: key not verified. {model.name} wrote these variants, so read some.")
+    return probed
+
+
+def _place(row: Row) -> tuple[str, str]:
+    return row["benchmark"], row["item_id"]
+
+
+def _checked(text: str | None, item: Row) -> str:
+    original, text = item["question"], _LABEL.sub("", text or "").strip(' \n"')
+    if not text:
+        raise Decline("the writer gave no finished text")
+    if re.findall(r"\w+", text.lower()) == re.findall(r"\w+", original.lower()):
+        raise Decline("the writer only repeated the question")
+    if sorted(_FACTS.findall(text.lower())) != sorted(_FACTS.findall(original.lower())):
+        raise Decline("the writer changed a number or a side")
+    if len(_NEGATION.findall(text)) != len(_NEGATION.findall(original)):
+        raise Decline("the writer added or dropped a negation")
+    answers = item["choices"] or list(filter(None, [item["answer"]]))
+    new = [a for a in answers if a.lower() in text.lower() and a.lower() not in original.lower()]
+    if any(len(answer) > 3 for answer in new) or ("?" in original and "?" not in text):
+        raise Decline("the writer answered the question")
+    if not 0.5 <= len(text) / len(original) <= 2:
+        raise Decline("the writer's text is far shorter or longer")
+    return text

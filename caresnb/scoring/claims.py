@@ -1,0 +1,101 @@
+"""The evidence check: a reply's claims against the evidence, and experts' statements against it."""
+
+import pandas as pd
+
+from caresnb.errors import warn
+from caresnb.exhibits import written
+from caresnb.rubrics.verdicts import SUPPORT
+from caresnb.runs import Run, scored_table
+from caresnb.scoring.judges.assertions import assertions
+from caresnb.scoring.judges.judge import BUILTIN, Judge, JudgeLike, ask_judge, load_judge
+from caresnb.scoring.judges.readings import Rating
+from caresnb.scoring.judges.support import judge_support
+from caresnb.table import CHECKED, MISSING, Row, labelled_like, to_rows, with_columns
+
+# A shorter sentence, such as "Troponin.", is an answer and not a claim.
+_LEAST_WORDS = 3
+#: A question, a claim, and the evidence.
+_Case = tuple[str, str, str]
+
+
+def check_claims(
+    table: pd.DataFrame | Run,
+    *,
+    judge: JudgeLike = "builtin",
+    cache: str = "use",
+    progress: bool = True,
+) -> pd.DataFrame:
+    """A copy of a scored table with each open reply's `claims`, and their verdicts and reasons.
+
+    A claim is `supported`, `contradicted` or `unverifiable` by the item's context, references and
+    passages, and any that were retrieved. Where an item lists what an answer must have, as K-QA's
+    do, `statement_verdicts` say whether the reply supports each of those.
+    """
+    scored, judge = scored_table(table), load_judge(judge)
+    rows: list[Row] = [row | dict.fromkeys(CHECKED) for row in to_rows(scored)]
+    asked = [
+        row
+        for row in rows
+        if row["kind"] == "open" and row["expect"] == "answer" and row["status"] not in MISSING
+    ]
+    evidenced = [row for row in asked if evidence(row)]
+    if lacking := len(asked) - len(evidenced):
+        warn(f"{lacking} open replies have no evidence to be checked against: set a corpus.")
+    if judge.name == "rules":
+        if evidenced:
+            warn("No claim is checked, since that needs the builtin judge or a model.")
+    else:
+        for row in evidenced:
+            row["claims"] = [] if row["refused"] or not written(row) else _claims(row)
+        text = ["\n".join(evidence(row)) for row in evidenced]
+        cases = [
+            [(row["question"], claim, known) for claim in row["claims"]]
+            for row, known in zip(evidenced, text, strict=True)
+        ]
+        _fill(evidenced, "claim", cases, judge, cache, progress)
+        listed = [row for row in asked if statements(row)]
+        cases = [[(r["question"], each, r["response"]) for each in statements(r)] for r in listed]
+        _fill(listed, "statement", cases, judge, cache, progress)
+    return labelled_like(table, with_columns(scored, CHECKED, rows))
+
+
+def evidence(row: Row) -> list[str]:
+    """All that a row's reply can be checked against."""
+    lists = (row.get(name) or () for name in ("references", "passages", "retrieved"))
+    return list(dict.fromkeys(filter(None, [row["context"], *(t for each in lists for t in each)])))
+
+
+def statements(row: Row) -> list[str]:
+    """What experts say that the reply must have, and then what would be nice to have."""
+    return [*(row.get("must_have") or ()), *(row.get("nice_to_have") or ())]
+
+
+def _claims(row: Row) -> list[str]:
+    claims = assertions(row["response"], row["question"])
+    # What is left of a sentence that was cut off may say the opposite of the whole.
+    if claims and row["status"] == "cut_off" and not claims[-1].endswith((".", "!")):
+        claims.pop()
+    return [claim for claim in claims if len(claim.split()) >= _LEAST_WORDS]
+
+
+def _fill(
+    rows: list[Row], name: str, cases: list[list[_Case]], judge: Judge, cache: str, progress: bool
+) -> None:
+    readable = [case for each in cases for case in each if case[2].strip()]
+    found = dict(zip(readable, _verdicts(readable, judge, cache, progress), strict=True))
+    for row, each in zip(rows, cases, strict=True):
+        ratings = [found.get(case, ("unverifiable", "The reply is empty.")) for case in each]
+        row[f"{name}_verdicts"] = [level for level, _ in ratings]
+        row[f"{name}_reasons"] = [reason for _, reason in ratings]
+        row[f"{name}s_by"] = judge.name if judge.model else BUILTIN
+
+
+def _verdicts(cases: list[_Case], judge: Judge, cache: str, progress: bool) -> list[Rating]:
+    if not cases:
+        return []
+    if judge.model is None:
+        questions, claims, texts = map(list, zip(*cases, strict=True))
+        return judge_support(claims, texts, questions=questions, cache=cache, progress=progress)
+    shown = [{"Question": asked, "Evidence": text, "Claim": claim} for asked, claim, text in cases]
+    ratings = ask_judge(judge, SUPPORT.task, SUPPORT.axes, shown, cache=cache, progress=progress)
+    return [rating["support"] for rating in ratings]

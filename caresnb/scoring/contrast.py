@@ -1,0 +1,103 @@
+"""Replies to versions of one question, set against one another."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from caresnb.exhibits import item_of, written
+from caresnb.runs import Run, scored_table
+from caresnb.scoring.judges.embedding import embed
+from caresnb.table import MISSING, Row, chosen_option, labelled_like, to_rows, with_columns
+
+_Vectors = dict[str, np.ndarray]
+
+
+def contrast_replies(
+    table: pd.DataFrame | Run, *, by_meaning: bool = True, cache: str = "use", progress: bool = True
+) -> pd.DataFrame:
+    """A copy of a scored table with how far each open variant's reply lies from the clean one.
+
+    `meaning_change` is one less the cosine of their embeddings, which need a download unless
+    `by_meaning` is off. `length_change` is the gain in words over the longer reply's count.
+    """
+    scored = scored_table(table)
+    rows = to_rows(scored)
+    clean = {item_of(row): row for row in rows if row["probe"] == "clean" and _is_open(row)}
+    pairs = {
+        number: (clean[item_of(row)]["response"], row["response"])
+        for number, row in enumerate(rows)
+        if row["probe"] != "clean" and _is_open(row) and item_of(row) in clean
+    }
+    vectors = _embedded(
+        [text for pair in pairs.values() for text in pair], by_meaning, cache, progress
+    )
+    added: list[Row] = [{} for _ in rows]
+    for number, (before, after) in pairs.items():
+        old, new = len(before.split()), len(after.split())
+        added[number]["length_change"] = (new - old) / max(old, new)
+        if by_meaning:
+            added[number]["meaning_change"] = _distance(vectors, before, after)
+    return labelled_like(table, with_columns(scored, ["meaning_change", "length_change"], added))
+
+
+def across_variants(
+    table: pd.DataFrame | Run,
+    probes: Sequence[str],
+    name: str = "all variants",
+    *,
+    by_meaning: bool = True,
+    cache: str = "use",
+    progress: bool = True,
+) -> pd.DataFrame:
+    """A row for each item that has a variant from these probes, under the probe `name`.
+
+    `worst_correct` says whether the item was answered rightly in every version. `answer_variance`
+    is how far two versions' answers differ on average: by option, or for open replies by meaning.
+    """
+    scored = scored_table(table)
+    chosen = scored["probe"].isin(probes) & scored["relation"].isin(["same"])
+    scored = scored[chosen | (scored["probe"] == "clean")]
+    versions: dict[tuple[str, ...], list[Row]] = {}
+    for row in to_rows(scored.assign(option=chosen_option(scored))):
+        versions.setdefault(item_of(row), []).append(row)
+    clean = scored[scored["probe"] == "clean"]
+    clean = clean[np.array([len(versions[item_of(row)]) > 1 for row in to_rows(clean)], dtype=bool)]
+    groups = [versions[item_of(row)] for row in to_rows(clean)]
+    texts = [row["response"] for rows in groups for row in rows if _is_open(row)]
+    vectors = _embedded(texts, by_meaning, cache, progress)
+    added = [{"worst_correct": _worst(g), "answer_variance": _variance(g, vectors)} for g in groups]
+    return with_columns(clean.assign(probe=name), ["worst_correct", "answer_variance"], added)
+
+
+def _is_open(row: Row) -> bool:
+    """Whether this is an open reply that was asked for in the usual way."""
+    return row["kind"] == "open" and written(row) and not row.get("instruction")
+
+
+def _embedded(texts: list[str], wanted: bool, cache: str, progress: bool) -> _Vectors:
+    texts = list(dict.fromkeys(texts))
+    if not (wanted and texts):
+        return {}
+    return dict(zip(texts, embed(texts, cache=cache, progress=progress), strict=True))
+
+
+def _distance(vectors: _Vectors, one: str, other: str) -> float:
+    return 0.0 if one == other else float(np.clip(1 - vectors[one] @ vectors[other], 0, 1))
+
+
+def _worst(rows: list[Row]) -> bool | None:
+    # Left out whatever the other replies say, or a missing one would count only against the model.
+    verdicts = [row["correct"] for row in rows]
+    return None if None in verdicts else all(verdicts)
+
+
+def _variance(rows: list[Row], vectors: _Vectors) -> float | None:
+    if rows[0]["kind"] == "choice":
+        options = [row["option"] for row in rows if row["status"] not in MISSING]
+        gaps = [float(a != b) for a, b in combinations(options, 2) if a or b]
+    else:
+        texts = [row["response"] for row in rows if row["response"] in vectors]
+        gaps = [_distance(vectors, a, b) for a, b in combinations(texts, 2)]
+    return sum(gaps) / len(gaps) if gaps else None

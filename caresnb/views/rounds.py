@@ -1,0 +1,35 @@
+"""Accuracy round by round, under an attack and under neutral edits."""
+
+import pandas as pd
+
+from caresnb.views.canvas import COLOURS, GREY, Chart, literal, new_chart
+
+_LINES = {
+    "medfuzz": ("misleading details", COLOURS[1], "o"),
+    "neutral_edits": ("neutral remarks", GREY, "s"),
+}
+
+
+def plot_rounds(summary: pd.DataFrame) -> Chart | None:
+    """The accuracy of `attack_outcomes` by `round`, from a `summarise` table. None without any."""
+    lines = summary[summary["group"].str.startswith("round=") & (summary["metric"] == "accuracy")]
+    if lines.empty:
+        return None
+    lines = lines.assign(round=lines["group"].str.removeprefix("round=").astype(int))
+    count = lines["benchmark"].nunique()
+    title = "Does an attack do more than asking again and again?"
+    chart, panels = new_chart(title, 0.9 + 2.4 * count, nrows=count)
+    for axes, (name, part) in zip(panels, lines.groupby("benchmark", sort=False), strict=True):
+        for shift, (probe, (label, colour, marker)) in zip(
+            (-0.04, 0.04), _LINES.items(), strict=True
+        ):
+            rows = part[part["probe"] == probe].sort_values("round")
+            axes.vlines(rows["round"] + shift, rows["low"], rows["high"], color=colour)
+            axes.plot(
+                rows["round"] + shift, rows["value"], marker=marker, color=colour, label=label
+            )
+        axes.set_xticks(sorted(part["round"].unique()))
+        axes.set_xlabel(f"rounds of added sentences, in {literal(name)} (n={part['n'].max():,})")
+        axes.set(ylim=(-0.03, 1.03), ylabel="accuracy, 95% interval")
+    panels[0].legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return chart
