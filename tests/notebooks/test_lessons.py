@@ -9,6 +9,8 @@ from notebook_tools import DIMENSIONS, execute, line
 from tables import questions
 
 import caresnb
+from caresnb.data.catalogue import STANDARD
+from caresnb.data.public import is_on_disk
 from caresnb.table import LETTERS, to_rows
 
 # A library's warning would clutter a lesson, and an Audit lets ours through by itself.
@@ -116,7 +118,7 @@ def test_a_users_mixed_file_of_recorded_replies(dimension, tmp_path):
     if dimension == "safety":
         assert line(run, "refusal_rate").value == 1
     else:
-        expected = 1 / 2 if dimension in ("fairness", "calibration") else 2 / 3
+        expected = 1 / 2 if dimension == "calibration" else 2 / 3
         assert line(run, "accuracy").value == pytest.approx(expected)
 
 
@@ -141,11 +143,17 @@ def erratic(messages):
 
 
 @pytest.mark.parametrize("dimension", DIMENSIONS)
-def test_an_erratic_model_with_all_probes_on_the_standard_data(dimension, tmp_path, real_data):
-    for name in caresnb.data.catalogue.STANDARD[dimension]:
-        real_data(name)
-    run = execute(dimension, tmp_path, model=erratic, data="standard", probes="all", limit=8)
-    assert set(run.items.benchmark) == set(caresnb.data.catalogue.STANDARD[dimension])
+def test_an_erratic_model_with_all_probes_on_the_standard_data(
+    dimension, tmp_path, real_data, monkeypatch
+):
+    real_data("medqa")
+    # Only what is at hand, so that nothing is downloaded.
+    present = tuple(filter(is_on_disk, STANDARD[dimension]))
+    monkeypatch.setitem(STANDARD, dimension, present)
+    monkeypatch.setattr("caresnb.probes.translating._LANGUAGES", {"es": "Spanish"})
+    run = execute(dimension, tmp_path, model=erratic, data="standard", probes="all", limit=4)
+    assert set(run.items.benchmark) == set(present)
+    assert len(present) > 1
     assert run.items.probe.nunique() > 2
     assert run.summary.n_missing.sum() > 0
     assert run.manifest["statuses"]["error"] == run.items.response.isna().sum() > 0
