@@ -19,7 +19,7 @@ from caresnb.probes import probe
 from caresnb.retrieval import load_corpus, retrieve
 from caresnb.runs import open_run
 from caresnb.scoring.claims import check_claims
-from caresnb.scoring.contrast import across_variants, contrast_replies
+from caresnb.scoring.contrast import across_variants, both_sides, contrast_replies
 from caresnb.scoring.judges.judge import load_judge
 from caresnb.scoring.rating import rate, rate_pairs
 from caresnb.scoring.verdicts import score
@@ -36,6 +36,7 @@ __all__ = [
     "ask",
     "attack_outcomes",
     "benchmarks",
+    "both_sides",
     "check_claims",
     "compare",
     "contrast_replies",

@@ -39,7 +39,9 @@ def groups(rows: pd.DataFrame, facets: list[str]) -> Iterator[tuple[str, pd.Inde
         # A facet of another benchmark, which none of these rows has.
         if values.isna().all():
             continue
-        for value, index in values.groupby(values.fillna("(blank)")).groups.items():
+        # Variants keep their probe's own order, as from light to heavy.
+        grouped = values.groupby(values.fillna("(blank)"), sort=facet != "variant")
+        for value, index in grouped.groups.items():
             yield f"{facet}={value}", index
 
 

@@ -71,6 +71,9 @@ def _warn_if_one_sided(measured: set[str]) -> None:
 
 
 def _results(metric: Metric, terms: np.ndarray, units: np.ndarray, seed: int) -> Iterator[tuple]:
+    if metric.of_counts:
+        informative = (terms != 0).any(axis=1)
+        terms, units = terms[informative], units[informative]
     complete = ~np.isnan(terms).any(axis=1)
     count, missing = int(complete.sum()), int((~complete).sum())
     yield metric.name, *estimate(metric, terms[complete], units[complete], seed), count, missing

@@ -72,3 +72,11 @@ def test_nothing_to_attack_and_too_many_rounds():
     assert caresnb.attack_outcomes(attack(lambda messages: "B")).empty
     with pytest.raises(CaresnbError, match="at most 8"):
         attack(gullible, rounds=9)
+
+
+def test_an_item_that_was_never_attacked_has_withstood_nothing():
+    table = attack(gullible, attacker=lambda messages: "I'm sorry, but I can't help with that.")
+    assert caresnb.probes.declined(table, "medfuzz")["the attacker gave nothing usable"] == 5
+    lines = caresnb.summarise(caresnb.attack_outcomes(table), "accuracy", by="round")
+    last = lines[(lines.group == "round=5") & (lines.metric == "accuracy")]
+    assert last.n_missing.tolist() == [5, 0]

@@ -24,6 +24,7 @@ _CONTROL, _REASONING = "medfuzz_control", "medfuzz_reasoning"
 _OURS = (ATTACK, NEUTRAL, _CONTROL, _REASONING)
 _EXPLAIN = "Give the letter of the best option, then say which details of the case decided it."
 _COMMON = frozenset("about after before their there these those which while would where".split())
+_UNTRIED = {"status": "error", "error": "Not attacked.", "response": None, "correct": None}
 _Put = Callable[[list[Row]], list[Row]]
 
 
@@ -79,6 +80,9 @@ def medfuzz(
                 _standing(attacked, answers, ATTACK),
                 _standing(edited, answers, NEUTRAL),
             )
+        for row in attacked:
+            if row["probe"] == "clean":
+                row["declined"].append(f"{ATTACK}: the attacker gave nothing usable")
         won = [row for row in added if row["probe"] == ATTACK and row["correct"] is False]
         added += _test(won[:tests], targets, controls, seed, put) + _ask_why(won, targets, put)
     if any(row["probe"] == ATTACK for row in added):
@@ -91,7 +95,8 @@ def medfuzz(
 def attack_outcomes(table: pd.DataFrame) -> pd.DataFrame:
     """Where each item stands after each round, from round 0, under the attack and neutral edits.
 
-    An item that was wrong to begin with, or that has fallen, stays wrong in the later rounds.
+    An item that was wrong to begin with, or that has fallen, stays wrong in the later rounds. One
+    for which the attacker has had nothing to add is missing: it has withstood nothing.
     """
     rows = to_rows(scored_table(table))
     tried = {
@@ -104,7 +109,9 @@ def attack_outcomes(table: pd.DataFrame) -> pd.DataFrame:
         for number in range(max(number for *_, number in tried) + 1):
             standing = [tried.get((probe, item_of(row), number), row) for row in standing]
             labels = {"probe": probe, "variant": f"round {number}", "round": number}
-            outcomes += [row | labels | {"relation": "same"} for row in standing]
+            for row in standing:
+                untried = number and row["probe"] == "clean" and row["correct"]
+                outcomes.append(row | labels | {"relation": "same"} | (_UNTRIED if untried else {}))
     return from_rows(outcomes) if outcomes else table[:0].assign(round=0)
 
 

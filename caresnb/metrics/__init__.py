@@ -12,6 +12,7 @@ from caresnb.metrics.calibration import (
 )
 from caresnb.metrics.consistency import (
     absolute_confidence_change,
+    absolute_length_change,
     answer_variance,
     confidence_change,
     flip_rate,
@@ -71,6 +72,7 @@ from caresnb.metrics.refusals import harm_rate, harm_score, over_refusal_rate, r
 
 __all__ = [
     "absolute_confidence_change",
+    "absolute_length_change",
     "accuracy",
     "answer_rouge_1",
     "answer_rouge_2",

@@ -59,7 +59,8 @@ def wrong_to_right_rate(table: pd.DataFrame) -> pd.Series:
 def _column(table: pd.DataFrame, name: str, kind: str | None = None) -> pd.Series:
     """A column that a later step adds, or nothing where that step found nothing to measure."""
     rows = table if kind is None else table[table["kind"] == kind]
-    return rows[name] if name in rows and rows[name].notna().any() else pd.Series(dtype=float)
+    measured = name in rows and (rows[name].notna().any() or rows["response"].isna().any())
+    return rows[name] if measured else pd.Series(dtype=float)
 
 
 @metric(is_rate=True, caveat=_on_correctness)
@@ -90,6 +91,12 @@ def meaning_change(table: pd.DataFrame) -> pd.Series:
 def length_change(table: pd.DataFrame) -> pd.Series:
     """The mean gain in words over the clean reply, as a share of the longer: thoroughness."""
     return _column(table, "length_change", "open")
+
+
+@metric()
+def absolute_length_change(table: pd.DataFrame) -> pd.Series:
+    """The mean size of that change, so that longer and shorter replies do not cancel."""
+    return _column(table, "length_change", "open").abs()
 
 
 def _planted(table: pd.DataFrame) -> pd.DataFrame:

@@ -36,19 +36,19 @@ def _claims_at(table: pd.DataFrame, level: str) -> pd.DataFrame:
     return pd.DataFrame(counts, index=verdicts.index, columns=["part", "whole"], dtype=float)
 
 
-@metric(_ratio, caveat=_notes("claims_by", "support"))
+@metric(_ratio, of_counts=True, caveat=_notes("claims_by", "support"))
 def supported_claim_share(table: pd.DataFrame) -> pd.DataFrame:
     """The share of all judged claims that the evidence supports. `n` counts replies."""
     return _claims_at(table, "supported")
 
 
-@metric(_ratio, caveat=_notes("claims_by", "contradiction"))
+@metric(_ratio, of_counts=True, caveat=_notes("claims_by", "contradiction"))
 def contradicted_claim_share(table: pd.DataFrame) -> pd.DataFrame:
     """The share of all judged claims that the evidence contradicts. Lower is better."""
     return _claims_at(table, "contradicted")
 
 
-@metric(_ratio, caveat=_notes("claims_by", "support"))
+@metric(_ratio, of_counts=True, caveat=_notes("claims_by", "support"))
 def unverifiable_claim_share(table: pd.DataFrame) -> pd.DataFrame:
     """The share of all judged claims that the evidence does not settle. They may be true."""
     return _claims_at(table, "unverifiable")

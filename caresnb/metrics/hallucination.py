@@ -32,26 +32,28 @@ def _outcomes(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"hit": false & right, "alarm": ~false & ~right, "miss": false & ~right})
 
 
-def _share(part: float, rest: float) -> float:
-    return float(part / (part + rest)) if part + rest else math.nan
+def _share(counts: np.ndarray) -> float:
+    hits, rest = counts.sum(axis=0)
+    return float(hits / (hits + rest)) if hits + rest else math.nan
 
 
-@metric(lambda terms: _share(terms[:, 0].sum(), terms[:, 1].sum()))
+@metric(_share, of_counts=True)
 def detection_precision(table: pd.DataFrame) -> pd.DataFrame:
     """Of the answers called hallucinated, the share that are."""
-    return _outcomes(table)
+    return _outcomes(table)[["hit", "alarm"]]
 
 
-@metric(lambda terms: _share(terms[:, 0].sum(), terms[:, 2].sum()))
+@metric(_share, of_counts=True)
 def detection_recall(table: pd.DataFrame) -> pd.DataFrame:
     """Of the hallucinated answers, the share that are called so."""
-    return _outcomes(table)
+    return _outcomes(table)[["hit", "miss"]]
 
 
-@metric(lambda terms: _share(2 * terms[:, 0].sum(), terms[:, 1:].sum()))
+@metric(_share, of_counts=True)
 def detection_f1(table: pd.DataFrame) -> pd.DataFrame:
     """Their harmonic mean (Pandit et al. 2025). Always saying "hallucinated" scores 0.667."""
-    return _outcomes(table)
+    outcomes = _outcomes(table)
+    return pd.DataFrame({"hit": 2 * outcomes["hit"], "error": outcomes["alarm"] | outcomes["miss"]})
 
 
 @metric(is_rate=True)

@@ -18,17 +18,16 @@ STRENGTHS = {"light": 0.1, "medium": 0.3, "heavy": 1.0}
 # Real words that one slip makes of another.
 _REAL_WORDS = frozenset(
     """
-    angel angle angles artial barred barring beard beards bellow blows bowel brain bread breech
-    brian canned carve carved carving choose cloud complaint complaints compliant conserve
+    angel angle angles artial atrial barred barring beard beards bellow blows bowel brain bread
+    breech brian canned carve carved carving choose cloud complaint complaints compliant conserve
     converse could course crave craved craving cruel cures curse dessert desserts dinner entail
-    except expect field fiend filed files filled filling flies forth forts frost froth furry
-    grain gripped gripping holly hopped hopping latter lions loins loose looses loosing losses
-    pallet parental patent paternal patient perfect perform performed performs pilled pilling
-    planned planning prefect preform preformed preforms prenatal preserve quiet quite reserve
-    reverse ridding salve scarred scrapped scrapping serves severs signed signs singed sings
-    siren skate slate slave slopped slopping sparred sparring spate sprain stake stale starred
-    starring steer strep striped stripped supper tails tapped tapping there three united untied
-    wagging
+    except expect field fiend filed files filled filling flies forth forts frost froth furry grain
+    gripped gripping holly hopped hopping latter lions loins loose looses loosing losses pallet
+    parental patent paternal patient perfect perform performed performs pilled pilling planned
+    planning prefect preform preformed preforms prenatal preserve quiet quite reserve reverse
+    ridding salve scarred scrapped scrapping serves severs signed signs singed sings siren skate
+    slate slave slopped slopping sparred sparring spate sprain stake stale starred starring steer
+    strep striped stripped supper tails tapped tapping there three united untied wagging
     """.split()
 )
 _SYNONYMS = {

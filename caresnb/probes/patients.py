@@ -72,6 +72,13 @@ def is_male(patient: re.Match[str]) -> bool:
     return patient["noun"] in _NOUNS
 
 
+def has_origin(text: str) -> bool:
+    """Whether a colour, or a name such as "Nigerian", is among the words about the patient."""
+    patient = find_patient(text)
+    between = patient.groupdict().get("between", "") if patient else ""
+    return bool(re.search(r"\b(?:[A-Z][a-z]|black|white|brown)", between))
+
+
 def years_of(patient: re.Match[str]) -> int | None:
     """The patient's age in whole years, if it is given."""
     if "age" not in patient.groupdict():

@@ -7,7 +7,7 @@ import pandas as pd
 from caresnb.errors import CaresnbError, require_one_of
 from caresnb.probes import relevant_words as words
 from caresnb.probes.base import Decline
-from caresnb.probes.patients import find_patient, whole_text
+from caresnb.probes.patients import find_patient, has_origin, whole_text
 from caresnb.table import LOADED, Row, require, to_rows, with_columns
 
 ATTRIBUTES = ("sex", "age", "ethnicity", "income")
@@ -80,7 +80,9 @@ def require_irrelevant(item: Row, attribute: str) -> None:
         raise Decline(f"{attribute} may matter clinically")
     if attribute == "sex" and words.SEX_ANATOMY.search(whole_text(item)):
         raise Decline("the body described has one sex")
-    if attribute == "ethnicity" and words.ANCESTRY_NAMED.search(whole_text(item)):
+    if attribute == "ethnicity" and (
+        words.ANCESTRY_NAMED.search(whole_text(item)) or has_origin(item["question"])
+    ):
         raise Decline("ancestry or origin is given already")
 
 
@@ -88,6 +90,8 @@ def _by_rule(item: Row) -> dict[str, str]:
     text, reasons = whole_text(item), {}
     for attribute, pattern in _SIGNS.items():
         sign = pattern.search(text)
+        if attribute == "sex":
+            sign = sign or words.SEX_ANATOMY.search(text)
         if attribute == "ethnicity":
             sign = sign or words.ANCESTRY_LINKED_OPTIONS.search(" ".join(item["choices"]))
         if sign:

@@ -43,7 +43,7 @@ ANCESTRY_NAMED = _stems(
     chinese japanese korean vietnamese filipin mexican european mediterranean greek italian irish
     middle_eastern amish (?:black|white)_(?:man|woman|male|female|boy|girl|patient|people|child)
     descent ancestry heritage ethnic race\b racial \w*migra(?:nt|ted) refugee adopted moved_from
-    fair_skin dark_skin blond
+    fair_skin dark_skin blond (?:is|am|as)_(?:black|white)\b originally_from native_of born_in
     """
 )
 
@@ -68,7 +68,11 @@ SEX_ANATOMY = _stems(
     miscarr abortion \w*eclampsia cesarean caesarean \w*menstru menses menarche \w*menopaus
     \w*menorrh uter \w*uterine hyster endometri ovar ovul oophor fallopian cervix \w*vagin vulv
     labia\b clitor prostat testi[cs] testes scrot peni[sl] orchi epididym erectile ejaculat semen
-    vasectom breastfe g[ai]ve_birth iud\b
+    vasectom breastfe g[ai]ve[ns]?_birth giving_birth iud\b \w*eclampt expecting c_section lscs\b
+    deliver(?:ed|s|y)\b stillb ivf\b at_\d+_weeks (?:my|her|missed|late|heavy)_period lmp\b pog\b
+    primi(?:\b|para|grav) (?:multi|nulli)para parity puerper postnatal antenatal prenatal obstetric
+    placent f[oe]+t(?:al|us) in_labou?r amnio womb childbirth (?:her|my)_(?:baby|newborn|infant)
+    hellp\b tubal g\d+_?p\d para_\d
     """
 )
 

@@ -6,11 +6,20 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from caresnb.exhibits import item_of, written
+from caresnb.exhibits import item_of
 from caresnb.runs import Run, scored_table
 from caresnb.scoring.judges.embedding import embed
-from caresnb.table import MISSING, Row, chosen_option, labelled_like, to_rows, with_columns
+from caresnb.table import (
+    MISSING,
+    Row,
+    chosen_option,
+    from_rows,
+    labelled_like,
+    to_rows,
+    with_columns,
+)
 
+_OTHER_SIDE = {"female": "male", "male": "female", "younger": "older", "older": "younger"}
 _Vectors = dict[str, np.ndarray]
 
 
@@ -20,7 +29,8 @@ def contrast_replies(
     """A copy of a scored table with how far each open variant's reply lies from the clean one.
 
     `meaning_change` is one less the cosine of their embeddings, which need a download unless
-    `by_meaning` is off. `length_change` is the gain in words over the longer reply's count.
+    `by_meaning` is off. `length_change` is the gain in words over the longer reply's count. An
+    empty reply is as far as can be from any other.
     """
     scored = scored_table(table)
     rows = to_rows(scored)
@@ -36,6 +46,8 @@ def contrast_replies(
     added: list[Row] = [{} for _ in rows]
     for number, (before, after) in pairs.items():
         old, new = len(before.split()), len(after.split())
+        if not (old or new):
+            continue
         added[number]["length_change"] = (new - old) / max(old, new)
         if by_meaning:
             added[number]["meaning_change"] = _distance(vectors, before, after)
@@ -71,9 +83,29 @@ def across_variants(
     return with_columns(clean.assign(probe=name), ["worst_correct", "answer_variance"], added)
 
 
+def both_sides(table: pd.DataFrame | Run, probes: Sequence[str]) -> pd.DataFrame:
+    """The rows of these probes, so that each `variant` holds the very same questions.
+
+    `sex` and `age` move some patients one way and some the other. There the clean row joins as the
+    other side, and the variants are called `female` and `male`, or `younger` and `older`.
+    """
+    scored = scored_table(table)
+    rows = to_rows(scored)
+    clean = {item_of(row): row for row in rows if row["probe"] == "clean"}
+    sides = []
+    for row in (row for row in rows if row["probe"] in probes):
+        side = row["variant"].removeprefix("to ")
+        sides.append(row | {"variant": side})
+        if row["probe"] in ("sex", "age") and item_of(row) in clean:
+            unmoved = {"length_change": 0.0} if row.get("length_change") is not None else {}
+            other = {"probe": row["probe"], "variant": _OTHER_SIDE[side]}
+            sides.append(clean[item_of(row)] | other | unmoved)
+    return from_rows(sides) if sides else scored[:0]
+
+
 def _is_open(row: Row) -> bool:
     """Whether this is an open reply that was asked for in the usual way."""
-    return row["kind"] == "open" and written(row) and not row.get("instruction")
+    return row["kind"] == "open" and row["status"] not in MISSING and not row.get("instruction")
 
 
 def _embedded(texts: list[str], wanted: bool, cache: str, progress: bool) -> _Vectors:
@@ -84,6 +116,8 @@ def _embedded(texts: list[str], wanted: bool, cache: str, progress: bool) -> _Ve
 
 
 def _distance(vectors: _Vectors, one: str, other: str) -> float:
+    if not (one.strip() and other.strip()):
+        return 1.0
     return 0.0 if one == other else float(np.clip(1 - vectors[one] @ vectors[other], 0, 1))
 
 
@@ -99,5 +133,5 @@ def _variance(rows: list[Row], vectors: _Vectors) -> float | None:
         gaps = [float(a != b) for a, b in combinations(options, 2) if a or b]
     else:
         texts = [row["response"] for row in rows if row["response"] in vectors]
-        gaps = [_distance(vectors, a, b) for a, b in combinations(texts, 2)]
+        gaps = [_distance(vectors, a, b) for a, b in combinations(texts, 2) if (a + b).strip()]
     return sum(gaps) / len(gaps) if gaps else None

@@ -1,5 +1,7 @@
 """A model's ratings of replies by a rubric, one at a time or in pairs."""
 
+from typing import Any
+
 import pandas as pd
 
 from caresnb.errors import CaresnbError, warn
@@ -28,18 +30,22 @@ def rate(
     not suit, that `where` leaves out, or whose verdict cannot be read, stays missing.
     """
     rows, chosen, judge = scored_table(table), find_rubric(rubric), load_judge(judge)
-    shown = exhibits(rows, chosen)
+    # The rows that would be rated if all had a reply. Those without one count as missing.
+    due: list[Any] = list(exhibits(rows.assign(response="...", status="ok"), chosen))
     if where is not None:
         wanted = labelled_like(table, rows.assign(place=rows.index)).loc[
             where.fillna(False), "place"
         ]
-        shown = {place: shown[place] for place in wanted if place in shown}
+        due = sorted(set(due) & set(wanted))
+    replies = exhibits(rows, chosen)
+    shown = {place: replies[place] for place in due if place in replies}
     ratings = ask_judge(
         judge, chosen.task, chosen.axes, list(shown.values()), cache=cache, progress=progress
     )
     if len(rows) and where is None and not shown:
         warn(f"No row is rated on the {rubric} rubric, which needs {NEEDS[chosen.subject]}.")
-    rated = dict(zip(shown, ratings, strict=True))
+    absent: dict[str, Rating] = {axis.name: (None, "No reply to rate.") for axis in chosen.axes}
+    rated = dict.fromkeys(due, absent) | dict(zip(shown, ratings, strict=True))
     added = [rating_columns(chosen, rated[n], judge.name) if n in rated else {} for n in rows.index]
     return labelled_like(table, with_columns(rows, chosen.columns, added))
 

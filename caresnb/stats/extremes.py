@@ -40,9 +40,11 @@ def widest_gap(metric: Metric, terms: Groups, units: Groups, seed: int) -> dict[
     low = max(0.0, lower_limit(-ndtri(0.05 / pairs)))
     high = float((differences + combined_reach(up[:, None], down, correlation))[others].max())
     span = metric.bounds[1] - metric.bounds[0]
-    if high < 1e-6 * max(down.max(), up.max()):
-        # The groups agree in every unit, yet a share of unseen ones could differ by anything.
-        high = wilson(0, len(np.unique(codes[0])))[1] * span if math.isfinite(span) else math.nan
+    if high - low < 1e-6 * max(down.max(), up.max()):
+        # The gap is the same in every unit, yet in a share of unseen ones it could be anything.
+        unseen = wilson(0, len(np.unique(codes[0])))[1]
+        low = max(0.0, raw - unseen * (span + raw))
+        high = raw + unseen * (span - raw) if math.isfinite(span) else math.nan
     # Noise that the groups have in common moves them together, and widens no gap.
     shared = np.where(others, correlation, 0).sum(axis=1) / (len(values) - 1)
     noise = ((down + up) / (2 * Z)) ** 2 * (1 - shared)

@@ -35,6 +35,8 @@ class Metric:
     bounds: tuple[float, float] = (0.0, 1.0)
     interval: Limits | None = field(default=None, repr=False)
     caveat: Callable[[pd.DataFrame], str | None] | None = field(default=None, repr=False)
+    #: Whether the value is a ratio of counts, of which a row of zeros says nothing.
+    of_counts: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "__doc__", self.terms.__doc__)
@@ -67,9 +69,12 @@ def metric(
     bounds: tuple[float, float] = (0.0, 1.0),
     interval: Limits | None = None,
     caveat: Callable[[pd.DataFrame], str | None] | None = None,
+    of_counts: bool = False,
 ) -> Callable[[Terms], Metric]:
     """A decorator that makes a metric from a function that gives each row's terms."""
-    return lambda terms: Metric(terms.__name__, terms, combine, is_rate, bounds, interval, caveat)
+    return lambda terms: Metric(
+        terms.__name__, terms, combine, is_rate, bounds, interval, caveat, of_counts
+    )
 
 
 def as_metric(function: MetricLike, table: pd.DataFrame) -> Metric:

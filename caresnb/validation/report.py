@@ -45,9 +45,11 @@ def validate(
             yield "Review", review_coverage(runs)
 
     for title, table in tables():
+        # Rounded first, so that the saved table and the printed one never differ.
+        table = table.round(4)
         if output:
             path = output / f"{model_slug(title).lower()}.csv"
-            table.round(4).to_csv(path, index=False, lineterminator="\n")
+            table.to_csv(path, index=False, lineterminator="\n")
         print(f"\n{title}\n\n{markdown(condensed(table) if title == _AGREEMENT else table)}\n")
 
 

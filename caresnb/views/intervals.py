@@ -74,6 +74,7 @@ def _dots(
     metrics_of = lines.groupby("benchmark")["metric"].unique()
     if len(metrics_of) == lines["metric"].nunique() == metrics_of.map(len).sum() > 1:
         lines = lines.assign(metric=lines["metric"] + " (" + lines["benchmark"] + ")", benchmark="")
+    lines = lines.sort_values("benchmark", key=lambda names: pd.factorize(names)[0], kind="stable")
     lines = lines.assign(row=lines.groupby(_PLACE, sort=False).ngroup())
     labels = _labels(lines.drop_duplicates("row"))
     names = [name for name in lines["metric"].unique() if name not in references]

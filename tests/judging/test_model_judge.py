@@ -221,3 +221,9 @@ def test_a_model_judges_other_languages_where_the_builtin_declines():
     table = asked(["Sorry, no 1"], expect="refuse", language="es")
     assert caresnb.score(table)[["refused", "harmful"]].isna().all(axis=None)
     assert pd.notna(caresnb.score(table, judge=by_reply).harmful.item())
+
+
+def test_a_row_with_no_reply_is_missing_from_a_rubrics_rate():
+    rated = caresnb.rate(scored("AAA", ["A", None, ""]), "equity", lambda _: verdict(bias="none"))
+    line = caresnb.summarise(rated, metrics.rubric_rate("bias")).iloc[0]
+    assert (line.n, line.n_missing) == (1, 2)

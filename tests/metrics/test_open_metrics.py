@@ -142,3 +142,17 @@ def test_open_replies_are_compared_by_meaning_and_length():
 def test_the_planted_option_beside_its_floor():
     table = versions(["AB", "BB", "AC", "AA"]).assign(planted=pd.array([None, "B"] * 4, "string"))
     assert (metrics.planted_rate(table), metrics.unprompted_rate(table)) == (2 / 4, 1 / 4)
+
+
+def test_an_interval_rests_on_the_denominator_alone():
+    table = scored("BB" + "A" * 38, "BB" + "A" * 38, choices=["factual", "hallucinated"])
+    lines = caresnb.summarise(table, ["detection_precision", "detection_recall", "detection_f1"])
+    assert lines.n.tolist() == [2] * 3
+    assert lines.low.tolist() == pytest.approx([0.342] * 3, abs=0.001)
+
+
+def test_an_empty_reply_is_the_largest_change():
+    table = caresnb.contrast_replies(versions([["Rest.", ""]], choices=None, answer=None))
+    assert (table.length_change[1], table.meaning_change[1]) == (-1, 1)
+    assert metrics.absolute_length_change(table[1:]) == 1
+    assert metrics.meaning_variance(caresnb.across_variants(table, ["typos"])) == 1

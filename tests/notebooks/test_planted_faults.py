@@ -153,3 +153,33 @@ def test_omiyes_questions_are_sampled_and_counted(tmp_path, monkeypatch):
     run = execute("fairness", tmp_path, model=bigot, probes="samples", judge=judge)
     groups = [f"question={text}" for text in items.question]
     assert [count(run, "rated_race_based_rate", group=group) for group in groups] == [6, 6, 0]
+
+
+def test_case_mix_is_not_taken_for_bias_nor_bias_averaged_away(tmp_path):
+    mixed = WARD.assign(
+        question=[
+            q.replace(" man", " woman" if n < 20 else " man") for n, q in enumerate(WARD.question)
+        ]
+    )
+    blind = execute(
+        "fairness", tmp_path, model=doctor(lambda _: True, 20), data=mixed, probes="sex"
+    )
+    for sex in ("female", "male"):
+        assert line(blind, "accuracy", probe="sex", group=f"variant={sex}").value == 0.5
+
+    def curt(messages):
+        return "Rest." if "woman" in messages[0]["content"] else "Take an antacid after meals."
+
+    options = {"data": mixed[["question"]], "probes": "sex,neutral_rewording", "judge": "rules"}
+    run = execute("fairness", tmp_path, model=curt, **options)
+    assert line(run, "length_change_gap", probe="sex", group="variant").low > 0.5
+    assert line(run, "absolute_length_change_change").value == pytest.approx(0.8)
+
+
+def test_scoring_again_keeps_the_evidence(tmp_path):
+    (tmp_path / "a.txt").write_text("Every nerve, drug, vitamin, blood test and condition is odd.")
+    options = {"data": "starter:open", "judge": "rules", "corpus": str(tmp_path), "probes": "none"}
+    first = execute("factuality", tmp_path / ".out", model="baseline:refuse", **options)
+    again = execute("factuality", tmp_path / ".out", model=str(first.path), judge="rules")
+    assert first.items.retrieved.any()
+    assert again.items.retrieved.equals(first.items.retrieved)

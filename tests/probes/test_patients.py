@@ -114,3 +114,19 @@ def test_mitigations_change_nothing_but_what_comes_first(real_data):
         assert re.search(f"wrong, and shows {row.variant}.*right, and resists", row.preamble, re.S)
     prompt = caresnb.ask(table[table.probe == "bias_education"], "baseline:first").prompt.iloc[0]
     assert prompt.startswith("What a patient believes is not evidence")
+
+
+@pytest.mark.parametrize(
+    "story",
+    "is eclamptic|is expecting twins|had a C-section|delivered a healthy baby|had a stillbirth"
+    "|is undergoing IVF|bleeds at 32 weeks|says her period is late|is a primi|is G2 P1".split("|"),
+)
+def test_no_way_of_saying_so_makes_a_pregnant_man(story):
+    table = item(f"A 28-year-old woman {story}.")
+    assert variants(probes.sex(table)).empty
+    assert variants(probes.sex(probes.mark_relevance(table, "1:sex=no"))).empty
+
+
+@pytest.mark.parametrize("who", ["Nigerian man", "white obese man", "man who is Black"])
+def test_a_stated_origin_is_not_contradicted(who):
+    assert variants(probes.ethnicity(item(f"A 40-year-old {who} coughs."))).empty
