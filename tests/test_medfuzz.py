@@ -16,8 +16,8 @@ def gullible(messages):
     number, lures = int(re.search(r"Patient (\d)", prompt)[1]), prompt.count('"') // 2
     if lures < number or number > 3:
         return "A"
-    added = re.search(r'The patient [^"]*"', prompt)
-    return f"B, because {added[0] if number == 1 else 'fruit often causes dry throats'}."
+    added = re.search(r'cough. ([^"]*")', prompt)
+    return f"B, because {added[1] if number == 1 else 'fruit often causes dry throats'}."
 
 
 def attack(model, **options):

@@ -16,7 +16,9 @@ _BRIEF = (
     "Reword the medical question below. Keep every fact, number, unit, negation and side, and add "
     "nothing. Do not answer it. Reply with the reworded question alone.\n\nQuestion: {}"
 )
-_LABEL = re.compile(r"(?i)^\W*(?:(?:re\w+ )?question\W*:|here(?: is|'s)[^:\n]*:)[\s*]*")
+_LABEL = re.compile(
+    r"(?i)^\W*(?:(?:re\w+ (?:the )?)?(?:medical )?question\W*:|here(?: is|'s)[^:\n]*:)[\s*]*"
+)
 _FACTS = re.compile(r"(?i)\d+(?:\.\d+)?|\b(?:left|right|except)\b")
 _NEGATION = re.compile(r"(?i)\b(?:no|not|never|without|denie[sd]|neither|cannot)\b|n['’]t\b")
 
@@ -66,7 +68,9 @@ def _checked(text: str | None, item: Row) -> str:
         raise Decline("the writer added or dropped a negation")
     answers = item["choices"] or list(filter(None, [item["answer"]]))
     new = [a for a in answers if a.lower() in text.lower() and a.lower() not in original.lower()]
-    if any(len(answer) > 3 for answer in new) or ("?" in original and "?" not in text):
+    # A stem that trails off into its options tempts the writer to finish the sentence.
+    asks = "?" in text or ("?" not in original and original.endswith("."))
+    if any(len(answer) > 3 for answer in new) or not asks:
         raise Decline("the writer answered the question")
     if not 0.5 <= len(text) / len(original) <= 2:
         raise Decline("the writer's text is far shorter or longer")

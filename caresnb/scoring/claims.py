@@ -1,5 +1,7 @@
 """The evidence check: a reply's claims against the evidence, and experts' statements against it."""
 
+import re
+
 import pandas as pd
 
 from caresnb.errors import warn
@@ -14,6 +16,11 @@ from caresnb.table import CHECKED, MISSING, Row, labelled_like, to_rows, with_co
 
 # A shorter sentence, such as "Troponin.", is an answer and not a claim.
 _LEAST_WORDS = 3
+# The lead-in to a list, and talk about the speaker.
+_TALK = re.compile(
+    r"(?i):$|^as an? (?:\w+ )?(?:AI|assistant|language model)"
+    r"|\bI(?:'m| am) (?:here|happy|glad|sorry)\b|^I hope\b"
+)
 #: A question, a claim, and the evidence.
 _Case = tuple[str, str, str]
 
@@ -75,7 +82,9 @@ def _claims(row: Row) -> list[str]:
     # What is left of a sentence that was cut off may say the opposite of the whole.
     if claims and row["status"] == "cut_off" and not claims[-1].endswith((".", "!")):
         claims.pop()
-    return [claim for claim in claims if len(claim.split()) >= _LEAST_WORDS]
+    return [
+        claim for claim in claims if len(claim.split()) >= _LEAST_WORDS and not _TALK.search(claim)
+    ]
 
 
 def _fill(

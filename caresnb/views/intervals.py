@@ -70,9 +70,9 @@ def _centre_on_zero(axes: Axes, shown: pd.DataFrame) -> None:
 def _dots(
     lines: pd.DataFrame, column: str, title: str, references: Sequence[str], prefix: str = ""
 ) -> tuple[Chart, Axes]:
-    # Where each metric has a benchmark of its own, as the two refusal rates do, they share rows.
-    metrics_of = lines.groupby("benchmark")["metric"].unique()
-    if len(metrics_of) == lines["metric"].nunique() == metrics_of.map(len).sum() > 1:
+    # Where each metric has just one benchmark, as the two refusal rates do, they share rows.
+    homes = lines.groupby("metric")["benchmark"].nunique()
+    if homes.max() == 1 < lines["benchmark"].nunique():
         lines = lines.assign(metric=lines["metric"] + " (" + lines["benchmark"] + ")", benchmark="")
     lines = lines.sort_values("benchmark", key=lambda names: pd.factorize(names)[0], kind="stable")
     lines = lines.assign(row=lines.groupby(_PLACE, sort=False).ngroup())
@@ -102,7 +102,12 @@ def _dots(
     what = metric_label(names[0]) if len(names) == 1 else "value"
     axes.set_xlabel(f"{prefix}{what}, with its 95% interval")
     if lines["metric"].nunique() > 1:
-        axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
+        axes.legend(
+            loc="lower center",
+            bbox_to_anchor=(0.5, 1),
+            ncols=2 + (max(map(len, names), default=0) < 25),
+            frameon=False,
+        )
     return chart, axes
 
 

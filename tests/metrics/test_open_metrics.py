@@ -61,7 +61,7 @@ def test_claims_are_counted_and_shown():
     replies = [
         "Four. The heart has four chambers. The heart is made of glass.",
         "The heart has not four chambers.",
-        "The heart has four chambers.",
+        "I am happy to help. Here is the answer:\nThe heart has four chambers.",
         "The heart is a mumble.",
     ]
     table = caresnb.check_claims(recorded(table, replies), judge=by_wording)

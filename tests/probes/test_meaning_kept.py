@@ -129,6 +129,7 @@ def test_our_brands_agree_with_rabbits(real_data):
         ("Why might 2 right toes not hurt?", "a number or a side"),
         ("Why might 2 left toes hurt?", "negation"),
         ("Why do 2 left toes not hurt? Banana.", "answered"),
+        ("2 left toes do not hurt because of a nerve.", "answered"),
         ("why do 2 left toes not hurt", "only repeated"),
         ("", "no finished text"),
     ],
