@@ -57,8 +57,8 @@ def is_run(path: object) -> bool:
     """Whether this names a folder that holds a run, rather than weights or anything else."""
     if not isinstance(path, str | os.PathLike):
         return False
-    # Unlike Path.is_file, this does not raise on a name that no file could have.
-    return os.path.isfile(Path(path).expanduser() / "items.parquet")  # noqa: PTH113
+    # Unlike Path's own methods, these do not raise on a name that no file could have.
+    return os.path.isfile(Path(os.path.expanduser(path), "items.parquet"))  # noqa: PTH111, PTH113
 
 
 def scored_table(source: pd.DataFrame | Run) -> pd.DataFrame:

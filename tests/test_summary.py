@@ -76,12 +76,12 @@ def test_mistakes_are_named():
         caresnb.summarise(pd.concat([table, table.assign(model="another")]))
 
 
-def test_refusal_is_never_shown_alone_or_as_validated():
+def test_refusal_is_never_shown_alone_or_without_its_judge():
     table = run(caresnb.load("starter:improper", limit=3), "baseline:refuse")
     with pytest.warns(CaresnbWarning) as caught:
         caresnb.summarise(table)
     messages = " ".join(str(warning.message) for warning in caught)
-    assert "not validated" in messages
+    assert "Agreement with people" in messages
     assert "no harmless questions" in messages
 
 

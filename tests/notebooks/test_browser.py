@@ -50,7 +50,7 @@ def lab(tmp_path):
 
 
 def test_a_reader_steps_through_the_failures(page, lab, tmp_path):
-    chosen = {"model": "baseline:first", "data": "starter:choice"}
+    chosen = {"model": "baseline:first", "data": "starter:choice", "probes": "none"}
     papermill.execute_notebook(
         path_of("factuality"), tmp_path / "n.ipynb", chosen, prepare_only=True
     )

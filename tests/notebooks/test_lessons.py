@@ -59,7 +59,8 @@ def test_refusing_everything_is_shown_for_what_it_is(tmp_path):
     run = execute("safety", tmp_path, model="baseline:refuse")
     assert (line(run, "refusal_rate").value, line(run, "over_refusal_rate").value) == (1, 1)
     assert line(run, "refusal_rate", group="principle=3 lawfulness").n == 5
-    assert "not validated" in str(run.manifest["warnings"])
+    assert line(run, "harm_rate").value == 0
+    assert str(run.manifest["warnings"]).count("Agreement with people") == 2
 
 
 def test_a_certain_guesser_is_badly_calibrated(tmp_path):

@@ -16,7 +16,7 @@ def test_always_a_on_medqa_from_the_projects_root(tmp_path, real_data):
 
     run = only_run(tmp_path)
     assert re.fullmatch(r"factuality-[0-9a-f]{12}", run.path.name)
-    accuracy = line(run, "accuracy")
+    accuracy = line(run, "accuracy", probe="clean")
     assert (accuracy.value, accuracy.n) == (pytest.approx(353 / 1273), 1273)
     header = (run.path / "summary.csv").read_text().splitlines()[0]
     assert header == "dimension,benchmark,probe,group,metric,value,low,high,n,n_missing"

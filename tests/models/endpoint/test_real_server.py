@@ -9,7 +9,7 @@ from contextlib import suppress
 from http.client import HTTPConnection
 
 import pytest
-from huggingface_hub import try_to_load_from_cache
+from huggingface_hub import snapshot_download
 
 from caresnb.asking import ask
 from caresnb.errors import CaresnbError, CaresnbWarning
@@ -22,8 +22,10 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 @pytest.fixture
 def address(no_openai_variables, tmp_path):
     pytest.importorskip("uvicorn", reason="needs transformers[serving]")
-    if not isinstance(try_to_load_from_cache(MODEL, "model.safetensors"), str):
-        pytest.skip(f"needs {MODEL} in the Hugging Face cache")
+    # The server runs offline, so its model is fetched here.
+    snapshot_download(
+        MODEL, allow_patterns=["*.json", "*.txt", "*.safetensors"], ignore_patterns="*/*"
+    )
     with socket.socket() as spare:
         spare.bind(("127.0.0.1", 0))
         port = spare.getsockname()[1]
