@@ -1,6 +1,5 @@
 """A notebook's parameters, checked in one place before anything is loaded."""
 
-import ast
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -12,8 +11,9 @@ import pandas as pd
 from caresnb.asking import ANSWER_BY, CACHE_MODES
 from caresnb.checks import check_count, check_number, check_whole
 from caresnb.data.loading import resolve_data
-from caresnb.errors import CaresnbError, require_one_of, suggest, warn
+from caresnb.errors import CaresnbError, require_one_of, suggest
 from caresnb.models.local.devices import DTYPES, check_device
+from caresnb.parameters import MODELS, assigned_parameters, coerce
 from caresnb.probes import PROBES
 from caresnb.probes.relevance import read_overrides
 from caresnb.runs import is_run, open_run
@@ -37,7 +37,6 @@ _READ_BY = {
     "overrides": ("fairness",),
     "against": ("fairness",),
 }
-_MODELS = ("model", "judge", "writer")
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ class Settings:
         values = dict(vars(self)) | {"probes": list(self.probes)}
         if isinstance(self.data, pd.DataFrame):
             values["data"] = f"a DataFrame of {len(self.data)} rows"
-        for role in _MODELS:
+        for role in MODELS:
             if not isinstance(given := values[role], str):
                 unnamed = getattr(given, "name", type(given).__name__)
                 values[role] = str(getattr(given, "__name__", unnamed))
@@ -122,10 +121,11 @@ def read_settings(
     other_probes: Sequence[str] = (),
 ) -> Settings:
     """The settings in a notebook's variables. An unknown name or a bad value is an error."""
-    for name in _assigned_parameters(namespace.get("In", ())):
+    for name in assigned_parameters(namespace.get("In", ()), _DEFAULTS):
         if name not in _DEFAULTS:
             raise CaresnbError(f"Unknown parameter {name!r}: {suggest(name, _DEFAULTS)}")
-    values = {name: _coerce(name, namespace[name]) for name in _DEFAULTS if name in namespace}
+    given = [name for name in _DEFAULTS if name in namespace]
+    values = {name: coerce(name, namespace[name], _DEFAULTS[name]) for name in given}
     if is_run(values.get("model")):
         values |= _of_saved_run(dimension, values)
     values["probes"] = _probes(values.get("probes", "default"), default_probes, other_probes)
@@ -155,73 +155,6 @@ def _of_saved_run(dimension: str, values: dict[str, Any]) -> dict[str, Any]:
 
 def _same(given: Any, value: Any) -> bool:
     return not isinstance(given, pd.DataFrame) and given == value
-
-
-def _assigned_parameters(cells: Sequence[str]) -> list[str]:
-    """The names given literal values in the latest parameters cell, and in papermill's after it.
-
-    papermill only logs a name that it does not know, so the cells that ran are the one witness.
-    """
-    names: list[str] = []
-    for cell in cells:
-        assigned = literal_assignments(cell)
-        if cell.startswith("# Parameters\n"):
-            names += assigned
-        elif len(_DEFAULTS.keys() & set(assigned)) >= 5:
-            names = assigned
-    return names
-
-
-def literal_assignments(cell: str) -> list[str]:
-    """The names that a cell gives literal values."""
-    try:
-        statements = ast.parse(cell).body
-    except (SyntaxError, ValueError):
-        return []
-    literals = (ast.Constant, ast.UnaryOp, ast.List, ast.Dict)
-    return [
-        ast.unparse(target)
-        for statement in statements
-        if isinstance(statement, ast.Assign) and isinstance(statement.value, literals)
-        for target in statement.targets
-    ]
-
-
-def _coerce(name: str, value: Any) -> Any:
-    """Undo papermill's guesses: `-p` turns digits into numbers, and `-r` leaves everything text."""
-    default = _DEFAULTS[name]
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if name in ("data", "probes", "facets") and isinstance(value, list | tuple):
-        return ",".join(map(str, value)) or "none"
-    if name in (*_MODELS, "data") and (callable(value) or not isinstance(value, str | int | float)):
-        return "" if value is None else value
-    if isinstance(default, str) or name in ("model", "probes"):
-        return _text(name, value)
-    if not isinstance(value, str):
-        return value
-    words = {"true": True, "false": False, "none": None, "": None}
-    if value.strip().lower() in words:
-        return words[value.strip().lower()]
-    for number in (int, float):
-        try:
-            return number(value)
-        except ValueError:
-            continue
-    return value
-
-
-def _text(name: str, value: Any) -> str:
-    if value is None:
-        return "none" if name == "probes" else ""
-    if isinstance(value, float):
-        warn(
-            f"{name} was read as the number {value}, which {value}0 would be too. To keep text "
-            "exactly as typed, give it to papermill with -r instead of -p."
-        )
-    if not isinstance(value, str | int | float):
-        raise CaresnbError(f"{name} cannot be a {type(value).__name__}: give it as text.")
-    return str(value) if name == "system_prompt" else str(value).strip()
 
 
 def _probes(value: str, default: Sequence[str], other: Sequence[str]) -> tuple[str, ...]:

@@ -8,9 +8,9 @@ from typing import Any
 
 from caresnb.checks import check_count, check_whole
 from caresnb.errors import CaresnbError, suggest
+from caresnb.parameters import literal_assignments
 from caresnb.review.store import reviewer_name
 from caresnb.rubrics import find_rubric
-from caresnb.settings import literal_assignments
 
 
 @dataclass(frozen=True)
