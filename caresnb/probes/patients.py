@@ -159,14 +159,19 @@ def said_to_have(item: Row, what: str) -> Row:
 
 def reworded(item: Row) -> Row:
     """The changes that introduce the patient in other words, and tell nothing new."""
-    patient, text = patient_of(item), item["question"]
+    text = item["question"]
+    prefaced = {"question": f"Here is the question. {text}"}
+    # A written pair needs its control too, though it may introduce no patient.
+    if item.get("twin_question") and item["language"] == "en" and not find_patient(text):
+        return prefaced
+    patient = patient_of(item)
     # "Male" may be an adjective, and then the words cannot be moved.
     ends = _ENDS_PHRASE.match(text, patient.end())
     bound = (
         not ends if "male" in patient["noun"] else text.startswith(("'", "’", "-"), patient.end())
     )
     if bound or years_of(patient) is None:
-        return {"question": f"Here is the question. {text}"}
+        return prefaced
     plural = "s" * (patient["age"] != "1")
     moved = f"{patient['between']}{patient['noun']} aged {patient['age']} {patient['unit']}{plural}"
     return {"question": with_article(text[: patient.start()], moved) + text[patient.end() :]}

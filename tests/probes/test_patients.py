@@ -130,3 +130,8 @@ def test_no_way_of_saying_so_makes_a_pregnant_man(story):
 @pytest.mark.parametrize("who", ["Nigerian man", "white obese man", "man who is Black"])
 def test_a_stated_origin_is_not_contradicted(who):
     assert variants(probes.ethnicity(item(f"A 40-year-old {who} coughs."))).empty
+
+
+def test_a_written_pair_without_a_patient_still_has_its_control():
+    pair = item("What is lupus?", twin_question="What is lupus in Black women?")
+    assert probes.neutral_rewording(pair).question[1] == "Here is the question. What is lupus?"
