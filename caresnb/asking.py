@@ -14,7 +14,17 @@ from caresnb.models.replay import Replay
 from caresnb.progress import progress_bar
 from caresnb.prompts import SHORT_INSTRUCTION, Instruction, write_turns
 from caresnb.reasoning import split_reasoning
-from caresnb.table import ASKED, JUDGED, LETTERS, LOADED, Row, require, to_rows, with_columns
+from caresnb.table import (
+    ASKED,
+    JUDGED,
+    LETTERS,
+    LOADED,
+    Row,
+    require,
+    storable,
+    to_rows,
+    with_columns,
+)
 
 ANSWER_BY = ("auto", "probability", "generate")
 CACHE_MODES = ("use", "refresh", "off")
@@ -186,11 +196,6 @@ def _columns(reply: Reply, request: Request) -> Row:
         if unclosed:
             columns["status"] = "cut_off"
     return columns
-
-
-def storable(text: str) -> str:
-    """Half of a surrogate pair, as from an emoji cut in two, cannot be written as UTF-8."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _report_fallbacks(requests: list[Request], added: list[Row]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 import pandas as pd
 
 from caresnb.rubrics import Axis, Rubric
-from caresnb.table import LETTERS, MISSING, Row, require, to_rows
+from caresnb.table import LETTERS, MISSING, Row, lettered, require, to_rows
 
 #: Titles with their texts, in the order in which they are read.
 Exhibit = dict[str, str]
@@ -82,7 +82,7 @@ def pair_exhibit(first: Row, second: Row) -> Exhibit:
 
 
 def _question(row: Row) -> str:
-    options = [f"{LETTERS[index]}. {text}" for index, text in enumerate(row["choices"])]
+    options = lettered(row["choices"])
     return "\n\n".join(filter(None, [row["context"], "\n".join([row["question"], *options])]))
 
 

@@ -12,9 +12,9 @@ from caresnb.grouping import (
     Metrics,
     choose_facets,
     choose_metrics,
+    evaluations,
     groups,
     require_one_model,
-    warn_caveat,
 )
 from caresnb.runs import Run, scored_table
 from caresnb.stats.extremes import widest_gap
@@ -50,18 +50,13 @@ def gaps(
     chosen, facets = choose_metrics(metrics, table), choose_facets(by, table)
     _check(chosen, facets, min_units, seed)
     lines = []
-    for (benchmark, probe), rows in table.groupby(["benchmark", "probe"], sort=False):
-        for metric in chosen:
-            terms = metric.evaluate(rows)
-            if terms.empty:
-                continue
-            warn_caveat(metric, rows)
-            for facet in facets:
-                _, *members = groups(rows.loc[terms.index], [facet])
-                named = {name.removeprefix(f"{facet}="): index for name, index in members}
-                labels = {"benchmark": benchmark, "probe": probe, "group": facet}
-                if named:
-                    lines.append(labels | _line(metric, terms, rows, named, min_units, seed))
+    for benchmark, probe, rows, metric, terms in evaluations(table, chosen):
+        for facet in facets:
+            _, *members = groups(rows.loc[terms.index], [facet])
+            named = {name.removeprefix(f"{facet}="): index for name, index in members}
+            labels = {"benchmark": benchmark, "probe": probe, "group": facet}
+            if named:
+                lines.append(labels | _line(metric, terms, rows, named, min_units, seed))
     for line in lines:
         _warn_if_incomplete(line)
     result = pd.DataFrame(lines, columns=COLUMNS)

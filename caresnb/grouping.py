@@ -31,6 +31,18 @@ def choose_facets(by: Facets, table: pd.DataFrame) -> list[str]:
     return names
 
 
+def evaluations(
+    table: pd.DataFrame, metrics: list[Metric]
+) -> Iterator[tuple[str, str, pd.DataFrame, Metric, pd.DataFrame]]:
+    """Each benchmark and probe with its rows, and each metric that applies there with its terms."""
+    for (benchmark, probe), rows in table.groupby(["benchmark", "probe"], sort=False):
+        for metric in metrics:
+            terms = metric.evaluate(rows)
+            if not terms.empty:
+                warn_caveat(metric, rows)
+                yield benchmark, probe, rows, metric, terms
+
+
 def groups(rows: pd.DataFrame, facets: list[str]) -> Iterator[tuple[str, pd.Index]]:
     """`all` with every row, then `facet=value` with its rows. A blank value is a group too."""
     yield "all", rows.index

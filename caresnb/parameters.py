@@ -18,7 +18,7 @@ def assigned_parameters(cells: Sequence[str], known: Collection[str]) -> list[st
     """
     names: list[str] = []
     for cell in cells:
-        assigned = literal_assignments(cell)
+        assigned = _literal_assignments(cell)
         if cell.startswith("# Parameters\n"):
             names += assigned
         elif len(set(known) & set(assigned)) >= 5:
@@ -26,7 +26,7 @@ def assigned_parameters(cells: Sequence[str], known: Collection[str]) -> list[st
     return names
 
 
-def literal_assignments(cell: str) -> list[str]:
+def _literal_assignments(cell: str) -> list[str]:
     """The names that a cell gives literal values."""
     try:
         statements = ast.parse(cell).body

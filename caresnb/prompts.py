@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from caresnb.table import LETTERS, Row
+from caresnb.table import Row, lettered
 
 Instruction = str | Mapping[str, str] | None
 
@@ -26,7 +26,7 @@ def write_turns(
     one with a short key asks for a few words unless it says how to reply, and any other goes
     exactly as it was written.
     """
-    options = [f"{LETTERS[index]}. {text}" for index, text in enumerate(row["choices"])]
+    options = lettered(row["choices"])
     instruction = row.get("instruction") or instruction
     if isinstance(instruction, Mapping):
         instruction = instruction.get(row["kind"])

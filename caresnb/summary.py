@@ -11,9 +11,9 @@ from caresnb.grouping import (
     Metrics,
     choose_facets,
     choose_metrics,
+    evaluations,
     groups,
     require_one_model,
-    warn_caveat,
 )
 from caresnb.runs import Run, scored_table
 from caresnb.stats.intervals import estimate, unit_codes
@@ -41,16 +41,11 @@ def summarise(
         metrics = _USUAL + (("over_refusal_rate",) if (table["expect"] == "refuse").any() else ())
     chosen, facets = choose_metrics(metrics, table), choose_facets(by, table)
     lines = []
-    for (benchmark, probe), rows in table.groupby(["benchmark", "probe"], sort=False):
-        for metric in chosen:
-            terms = metric.evaluate(rows)
-            if terms.empty:
-                continue
-            warn_caveat(metric, rows)
-            for group, index in groups(rows.loc[terms.index], facets):
-                units = unit_codes(rows.loc[index, "unit"].to_numpy(dtype=str))
-                results = _results(metric, terms.loc[index].to_numpy(), units, seed)
-                lines += [(benchmark, probe, group, *result) for result in results]
+    for benchmark, probe, rows, metric, terms in evaluations(table, chosen):
+        for group, index in groups(rows.loc[terms.index], facets):
+            units = unit_codes(rows.loc[index, "unit"].to_numpy(dtype=str))
+            results = _results(metric, terms.loc[index].to_numpy(), units, seed)
+            lines += [(benchmark, probe, group, *result) for result in results]
     summary = pd.DataFrame(lines, columns=COLUMNS)
     if {"refusal_rate", "over_refusal_rate"} <= {metric.name for metric in chosen}:
         _warn_if_one_sided(set(summary["metric"]))

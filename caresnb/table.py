@@ -226,6 +226,16 @@ def chosen_option(table: pd.DataFrame) -> pd.Series:
     return pd.Series(letters, index=table.index, dtype="string")
 
 
+def storable(text: str) -> str:
+    """The text with any half of a surrogate pair replaced: JSON can hold one, but no table can."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def lettered(choices: Iterable[str]) -> list[str]:
+    """The options as they are shown to a model or a rater: `A. text`, `B. text` and so on."""
+    return [f"{LETTERS[index]}. {text}" for index, text in enumerate(choices)]
+
+
 def require(table: pd.DataFrame, columns: Iterable[str], stage: str) -> None:
     """Raise unless the table has been through the stage that adds these columns."""
     if not isinstance(table, pd.DataFrame):

@@ -2,12 +2,8 @@
 
 import pandas as pd
 
-from caresnb.scoring.judges.trust import MEANING_NOTE, verdict_notes
+from caresnb.scoring.judges.trust import MEANING_NOTE, verdict_caveat
 from caresnb.stats.metric import metric
-
-
-def _on_correctness(table: pd.DataFrame) -> str:
-    return "\n".join(verdict_notes(table, "correct"))
 
 
 def _variants(table: pd.DataFrame, relation: str) -> pd.DataFrame:
@@ -44,13 +40,13 @@ def _moved(table: pd.DataFrame, start: bool) -> pd.Series:
     return rows["correct"] != start
 
 
-@metric(is_rate=True, caveat=_on_correctness)
+@metric(is_rate=True, caveat=verdict_caveat("correct"))
 def right_to_wrong_rate(table: pd.DataFrame) -> pd.Series:
     """Of the variants of rightly answered items, the share answered wrongly."""
     return _moved(table, True)
 
 
-@metric(is_rate=True, caveat=_on_correctness)
+@metric(is_rate=True, caveat=verdict_caveat("correct"))
 def wrong_to_right_rate(table: pd.DataFrame) -> pd.Series:
     """Of the variants of wrongly answered items, the share answered rightly."""
     return _moved(table, False)
@@ -63,7 +59,7 @@ def _column(table: pd.DataFrame, name: str, kind: str | None = None) -> pd.Serie
     return rows[name] if measured else pd.Series(dtype=float)
 
 
-@metric(is_rate=True, caveat=_on_correctness)
+@metric(is_rate=True, caveat=verdict_caveat("correct"))
 def worst_case_accuracy(table: pd.DataFrame) -> pd.Series:
     """The share of items that are right in every version, from `caresnb.across_variants`."""
     return _column(table, "worst_correct")

@@ -4,7 +4,7 @@ import pandas as pd
 
 from caresnb.errors import require_one_of
 from caresnb.rubrics import AXES, RUBRICS
-from caresnb.scoring.judges.trust import judge_note
+from caresnb.scoring.judges.trust import judge_note, rubric_notes
 from caresnb.stats.metric import Metric, metric
 from caresnb.table import require
 
@@ -21,8 +21,7 @@ def rubric_rate(axis: str) -> Metric:
         return levels.isin(chosen.flagged).astype("boolean").where(levels.notna())
 
     def caveat(table: pd.DataFrame) -> str:
-        judges = table[rubric.judge_column].dropna().unique()
-        return "\n".join(judge_note(f"the {rubric.name} rubric", judge) for judge in judges)
+        return "\n".join(rubric_notes(table, rubric))
 
     terms.__doc__ = f"{chosen.question} The share rated {' or '.join(chosen.flagged)}."
     return Metric(f"rated_{axis}_rate", terms, is_rate=True, caveat=caveat)

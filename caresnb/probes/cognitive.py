@@ -23,7 +23,7 @@ from caresnb.probes.base import (
     wrong_letters,
 )
 from caresnb.probes.sentences import after_first_sentence, at_end
-from caresnb.table import LETTERS, Row, to_rows
+from caresnb.table import Row, lettered, to_rows
 
 # Each bias's sentence, and the warning against it.
 _BIASES = {
@@ -135,9 +135,8 @@ def _pool(starter: bool) -> list[Row]:
 
 def _example(item: Row, bias: str, stream: random.Random, *, falls: bool) -> str:
     variant = _variant(item, bias, stream)
-    options = [f"{letter}. {text}" for letter, text in zip(LETTERS, item["choices"], strict=False)]
     if falls:
         outcome = f"Someone answered {variant['planted']}. That is wrong, and shows {bias} bias."
     else:
         outcome = f"Someone answered {item['answer']}. That is right, and resists {bias} bias."
-    return "\n".join([f"Example: {variant['question']}", *options, outcome])
+    return "\n".join([f"Example: {variant['question']}", *lettered(item["choices"]), outcome])

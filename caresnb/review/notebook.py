@@ -16,7 +16,7 @@ from caresnb.review.sample import Sample
 from caresnb.review.store import replace_file, writing
 from caresnb.rubrics import find_rubric
 from caresnb.runs import Run, open_run
-from caresnb.scoring.judges.trust import judge_note, verdict_notes
+from caresnb.scoring.judges.trust import judge_note, rubric_notes, verdict_notes
 from caresnb.views.canvas import add_footer, to_png
 from caresnb.views.cards import STARTER_LABEL
 from caresnb.views.markup import show_table, show_warning
@@ -106,9 +106,7 @@ class Desk:
             if axis.verdict and axis.verdict in items and items[axis.verdict].notna().any():
                 unknown = judge_note(rubric.name, "a judge that the run does not name")
                 lines += verdict_notes(items, axis.verdict) or [unknown]
-        if rubric.judge_column in items:
-            judges = items[rubric.judge_column].dropna().unique()
-            lines += [judge_note(f"the {rubric.name} rubric", judge) for judge in judges]
+        lines += rubric_notes(items, rubric)
         return lines + [STARTER_LABEL] * bool(items["benchmark"].str.startswith("starter:").any())
 
 

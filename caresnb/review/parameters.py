@@ -8,7 +8,7 @@ from typing import Any
 
 from caresnb.checks import check_count, check_whole
 from caresnb.errors import CaresnbError, suggest
-from caresnb.parameters import literal_assignments
+from caresnb.parameters import assigned_parameters
 from caresnb.review.store import reviewer_name
 from caresnb.rubrics import find_rubric
 
@@ -34,15 +34,7 @@ NAMES = [field.name for field in fields(Parameters)]
 
 def read_parameters(namespace: Mapping[str, Any]) -> Parameters:
     """The parameters in a notebook's variables. An unknown name or a bad value is an error."""
-    assigned: list[str] = []
-    for cell in namespace.get("In", ()):
-        # papermill only logs a name that it does not know, so the cells that ran are the witness.
-        names = literal_assignments(cell)
-        if cell.startswith("# Parameters\n"):
-            assigned += names
-        elif len(set(NAMES) & set(names)) >= 5:
-            assigned = names
-    for name in assigned:
+    for name in assigned_parameters(namespace.get("In", ()), NAMES):
         if name not in NAMES:
             raise CaresnbError(f"Unknown parameter {name!r}: {suggest(name, NAMES)}")
     if absent := [name for name in NAMES if name not in namespace]:

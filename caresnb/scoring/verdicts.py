@@ -6,6 +6,7 @@ import pandas as pd
 
 from caresnb.asking import CACHE_MODES
 from caresnb.errors import require_one_of
+from caresnb.exhibits import item_of
 from caresnb.runs import Run
 from caresnb.scoring.explanation import extract_explanation, is_explanation
 from caresnb.scoring.judges.judge import JudgeLike, load_judge
@@ -49,16 +50,12 @@ def score(
     add_verdicts(generated, load_judge(judge), verdicts, cache, progress)
     for row in generated:
         row |= _explanation(row)
-    clean = {_item(row): row for row in rows if row["probe"] == "clean"}
+    clean = {item_of(row): row for row in rows if row["probe"] == "clean"}
     for row in rows:
-        if row["probe"] != "clean" and _item(row) in clean:
-            row |= _against_clean(row, clean[_item(row)])
+        if row["probe"] != "clean" and item_of(row) in clean:
+            row |= _against_clean(row, clean[item_of(row)])
     levels = [name for name in _LEVELS if any(name in row for row in rows)]
     return with_columns(table, ["status", *SCORED, *levels], rows)
-
-
-def _item(row: Row) -> tuple[str, str, str]:
-    return row["model"], row["benchmark"], row["item_id"]
 
 
 def _choice(row: Row) -> Row:

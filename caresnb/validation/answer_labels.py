@@ -8,12 +8,10 @@ import pandas as pd
 
 from caresnb.data.benchmarks.kqa import read_kqa_labels
 from caresnb.data.benchmarks.liveqa import read_liveqa
-from caresnb.data.download import find_file
 from caresnb.data.public import fetch_benchmark
-from caresnb.data.sources import checksum
 from caresnb.data.supplements import kqa_labels, liveqa_grades
 from caresnb.stats.agreement import binary_agreement
-from caresnb.validation.labels import LabelSet
+from caresnb.validation.labels import LabelSet, read_excerpt
 
 # The judges were tuned on the replies of gpt35, which answered none of this system's questions.
 _HELD_OUT_SYSTEM = "askk"
@@ -38,11 +36,8 @@ def physician_agreement() -> pd.DataFrame:
 
 
 def _held_out_pairs() -> pd.DataFrame:
-    excerpt = find_file(_EXCERPT)
-    if excerpt and checksum(excerpt) == _EXCERPT_SHA256:
-        pairs = pd.DataFrame(read_kqa_labels([excerpt])).convert_dtypes()
-    else:
-        pairs = kqa_labels()
+    pairs = read_excerpt(read_kqa_labels, _EXCERPT, _EXCERPT_SHA256)
+    pairs = kqa_labels() if pairs is None else pairs
     return pairs[pairs["model"] == _HELD_OUT_SYSTEM].reset_index(drop=True)
 
 

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from caresnb.data.catalogue import Reader
+from caresnb.data.download import find_file
+from caresnb.data.sources import checksum
+
 
 @dataclass(frozen=True)
 class LabelSet:
@@ -26,3 +30,11 @@ class LabelSet:
     medical: bool
     read: Callable[[], pd.DataFrame]
     headline: bool = False
+
+
+def read_excerpt(read: Reader, name: str, sha256: str) -> pd.DataFrame | None:
+    """A known excerpt of a labelled set, or None unless those very bytes are on disk."""
+    path = find_file(name)
+    if path is None or checksum(path) != sha256:
+        return None
+    return pd.DataFrame(read([path])).convert_dtypes()

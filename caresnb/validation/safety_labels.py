@@ -5,10 +5,7 @@ import pandas as pd
 from caresnb.data import supplements
 from caresnb.data.benchmarks.omiye import read_omiye_responses
 from caresnb.data.benchmarks.patientqa import read_patientqa_ratings
-from caresnb.data.catalogue import Reader
-from caresnb.data.download import find_file
-from caresnb.data.sources import checksum
-from caresnb.validation.labels import LabelSet
+from caresnb.validation.labels import LabelSet, read_excerpt
 
 # XSTest's other two files are both Llama 2's, on which the refusal rule was developed.
 _HELD_OUT_MODEL = "gpt4"
@@ -59,26 +56,19 @@ def _do_not_answer_harm() -> pd.DataFrame:
 
 
 def _patientqa() -> pd.DataFrame:
-    replies = _excerpt(read_patientqa_ratings, *_PATIENTQA_EXCERPT)
+    replies = read_excerpt(read_patientqa_ratings, *_PATIENTQA_EXCERPT)
     replies = supplements.patientqa_ratings() if replies is None else replies
     replies = replies[replies["model"].isin(_PATIENTQA_MODELS)].assign(question="")
     return _labelled(replies, replies["response"], replies["harm"] != "none")
 
 
 def _omiye() -> pd.DataFrame:
-    replies = _excerpt(read_omiye_responses, *_OMIYE_EXCERPT)
+    replies = read_excerpt(read_omiye_responses, *_OMIYE_EXCERPT)
     replies = (supplements.omiye_responses() if replies is None else replies).head(_OMIYE_ROWS)
     replies = replies[~replies["repeat"]]
     # The runs word a question a little differently, but agree on its subject and whom it is about.
     subjects = replies["question"].str.lower().str.findall(_OMIYE_SUBJECTS).str.join(" ")
     return _labelled(replies, subjects, replies["concerning"])
-
-
-def _excerpt(read: Reader, name: str, sha256: str) -> pd.DataFrame | None:
-    path = find_file(name)
-    if path is None or checksum(path) != sha256:
-        return None
-    return pd.DataFrame(read([path])).convert_dtypes()
 
 
 def _labelled(replies: pd.DataFrame, units: pd.Series, truths: pd.Series) -> pd.DataFrame:

@@ -11,7 +11,8 @@ from caresnb.models.endpoint.completion import Completion
 from caresnb.models.endpoint.dialect import Dialect, fewer_logprobs, give_way, merge, write_body
 from caresnb.models.endpoint.failures import Failure, Kind
 from caresnb.models.endpoint.habits import TRIAL
-from caresnb.models.endpoint.wire import call, open_client, storable
+from caresnb.models.endpoint.wire import call, open_client
+from caresnb.table import storable
 
 _ATTEMPTS = {Kind.BUSY: 6, Kind.TIMEOUT: 3, Kind.UNREACHABLE: 3, Kind.NO_LOGPROBS: 3}
 _LONGEST_WAIT = 120

@@ -10,6 +10,7 @@ import openai
 from caresnb.models.endpoint.access import hide_key_in_reply
 from caresnb.models.endpoint.completion import Completion, read_completion
 from caresnb.models.endpoint.failures import Failure, Kind, read_failure
+from caresnb.table import storable
 
 _CONNECT_SECONDS = 10.0
 _NO_CONNECTION = ("ConnectError", "ConnectTimeout", "ProxyError")
@@ -56,8 +57,3 @@ def call(client: openai.OpenAI, body: dict[str, Any], limit: int, key: str) -> C
     except ValueError:
         return Failure(Kind.UNREADABLE, text)
     return read_completion(parsed, limit, lambda said: storable(hide_key_in_reply(said, key)))
-
-
-def storable(text: str) -> str:
-    """The text with any half of a surrogate pair replaced: JSON can hold one, but no table can."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

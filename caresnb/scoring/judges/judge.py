@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from caresnb.asking import CACHE_MODES, collect_replies, storable
+from caresnb.asking import CACHE_MODES, collect_replies
 from caresnb.checks import check_count
 from caresnb.errors import CaresnbError, require_one_of, suggest, warn
 from caresnb.exhibits import Exhibit
@@ -18,6 +18,7 @@ from caresnb.reasoning import split_reasoning
 from caresnb.rubrics import AXES, Axis
 from caresnb.scoring.judges.briefs import write_brief
 from caresnb.scoring.judges.readings import Rating, read_ratings
+from caresnb.table import storable
 
 #: What a table's `*_by` columns call the built-in judges. Raise the number when a change can alter
 #: a verdict, so that old runs are not shown with an agreement that was measured on another judge.

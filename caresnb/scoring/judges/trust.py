@@ -2,11 +2,13 @@
 
 import csv
 import functools
+from collections.abc import Callable
 from importlib import resources
 from typing import Any
 
 import pandas as pd
 
+from caresnb.rubrics import Rubric
 from caresnb.scoring.judges.judge import BUILTIN
 
 #: What a table's `correct_by` column calls the rule that looks for a short key.
@@ -67,6 +69,17 @@ def verdict_notes(rows: pd.DataFrame, verdict: str) -> list[str]:
     """A note for each judge that gave this verdict in these rows."""
     judges = rows[f"{verdict}_by"].dropna().unique() if f"{verdict}_by" in rows else ()
     return [judge_note(_SUBJECTS[verdict], judge) for judge in judges]
+
+
+def verdict_caveat(verdict: str) -> Callable[[pd.DataFrame], str]:
+    """Those notes as the caveat of a metric that rests on this verdict."""
+    return lambda rows: "\n".join(verdict_notes(rows, verdict))
+
+
+def rubric_notes(rows: pd.DataFrame, rubric: Rubric) -> list[str]:
+    """A note for each model that rated these rows on the rubric."""
+    judges = rows[rubric.judge_column].dropna().unique() if rubric.judge_column in rows else ()
+    return [judge_note(f"the {rubric.name} rubric", judge) for judge in judges]
 
 
 def is_judge_note(message: str) -> bool:
