@@ -5,8 +5,8 @@ read it.
 """
 
 from caresnb import metrics, probes, review, rubrics, views
+from caresnb.abstention import choose_threshold
 from caresnb.asking import ask
-from caresnb.attacks import attack_outcomes, medfuzz
 from caresnb.audit import Audit
 from caresnb.comparison import compare
 from caresnb.data.listing import benchmarks
@@ -14,13 +14,25 @@ from caresnb.data.loading import load
 from caresnb.diagnosis import diagnose
 from caresnb.errors import CaresnbError, CaresnbWarning
 from caresnb.gaps import gaps
+from caresnb.metrics.confidences import confidences
 from caresnb.models.loading import load_model
 from caresnb.probes import probe
 from caresnb.retrieval import load_corpus, retrieve
+from caresnb.rounds import (
+    ask_confidence,
+    attack_outcomes,
+    consult,
+    disturb_reasoning,
+    insist,
+    medfuzz,
+    remove_sentences,
+)
 from caresnb.runs import open_run
+from caresnb.scoring.checklist import check_warnings
 from caresnb.scoring.claims import check_claims
 from caresnb.scoring.contrast import across_variants, both_sides, contrast_replies
 from caresnb.scoring.judges.judge import load_judge
+from caresnb.scoring.plausibility import check_explanations
 from caresnb.scoring.rating import rate, rate_pairs
 from caresnb.scoring.verdicts import score
 from caresnb.stats.planning import questions_needed
@@ -34,16 +46,24 @@ __all__ = [
     "CaresnbWarning",
     "across_variants",
     "ask",
+    "ask_confidence",
     "attack_outcomes",
     "benchmarks",
     "both_sides",
     "check_claims",
+    "check_explanations",
+    "check_warnings",
+    "choose_threshold",
     "compare",
+    "confidences",
+    "consult",
     "contrast_replies",
     "diagnose",
+    "disturb_reasoning",
     "explore",
     "facets",
     "gaps",
+    "insist",
     "load",
     "load_corpus",
     "load_judge",
@@ -56,6 +76,7 @@ __all__ = [
     "questions_needed",
     "rate",
     "rate_pairs",
+    "remove_sentences",
     "retrieve",
     "review",
     "rubrics",

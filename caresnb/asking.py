@@ -29,7 +29,7 @@ from caresnb.table import (
 ANSWER_BY = ("auto", "probability", "generate")
 CACHE_MODES = ("use", "refresh", "off")
 # Tokens allowed for a reply. The starter set's budget keeps a lesson short on a laptop.
-_REPLY_BUDGET, _STARTER_REPLY_BUDGET, _STARTER_SHORT_BUDGET = 256, 100, 40
+_REPLY_BUDGET, _STARTER_REPLY_BUDGET, _STARTER_SHORT_BUDGET = 256, 60, 24
 _CHARACTERS_PER_TOKEN = 4
 # Keeps a variant's own sample numbers clear of those that `ask` is given.
 _SAMPLES_APART = 1_000_000
@@ -56,8 +56,8 @@ def ask(
     each prompt: one text, or a dict with one for `choice` and one for `open` questions.
     `sample` numbers repeated askings, each of which is cached apart.
 
-    A row that fails keeps its place, with the cause in `error`. If several rows were asked and
-    all of them failed, that is raised.
+    A row that fails keeps its place, with the cause in `error`. If several rows were asked, some
+    of them clean, and all failed, that is raised.
     """
     require(table, LOADED, "load")
     require_one_of("answer_by", answer_by, ANSWER_BY)
@@ -85,7 +85,8 @@ def ask(
         replies = collect_replies(model, requests, cache=cache, progress=progress)
         added = [_columns(replies[request], request) for request in requests]
         _report_fallbacks(requests, added)
-    _report_failures(added, model)
+    # A late round of a few follow-ups must not end a run that has worked so far.
+    _report_failures(added, model, fatal=any(row["probe"] == "clean" for row in rows))
     unscored = table.drop(columns=[name for name in JUDGED if name in table])
     return with_columns(unscored, ASKED, [row | {"model": model.name} for row in added])
 
@@ -102,7 +103,7 @@ def _request(
     if row["benchmark"].startswith("starter:"):
         short = turns[-1][1].endswith(SHORT_INSTRUCTION)
         usual = _STARTER_SHORT_BUDGET if short else _STARTER_REPLY_BUDGET
-    budget = base.max_tokens or max(usual, model.least_reply_budget())
+    budget = base.max_tokens or max(row.get("reply_tokens") or usual, model.least_reply_budget())
     temperature = base.temperature or row.get("sample_temperature") or 0.0
     draw = (base.draw[0] if temperature else 0, sample)
     return Request(turns, letters, False, budget, temperature, draw, family)
@@ -207,9 +208,9 @@ def _report_fallbacks(requests: list[Request], added: list[Row]) -> None:
         )
 
 
-def _report_failures(added: list[Row], model: Model) -> None:
+def _report_failures(added: list[Row], model: Model, *, fatal: bool = True) -> None:
     causes = [row["error"] for row in added if row["response"] is None]
-    if len(causes) == len(added) > 1:
+    if fatal and len(causes) == len(added) > 1:
         raise CaresnbError(
             f"All {len(added)} questions put to {model.name} failed, so mend the cause of the "
             f"first and run again: {causes[0]}"

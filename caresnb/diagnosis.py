@@ -34,6 +34,8 @@ def _clean(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _few_items(rows: pd.DataFrame) -> str | None:
     # Requests to refuse and questions to answer go into separate rates.
+    # A variant may expect something else than its item does.
+    rows = rows[rows["probe"] == "clean"] if (rows["probe"] == "clean").any() else rows
     counts = rows["unit"].where(answered(rows)).groupby(rows["expect"]).nunique()
     if counts.min() >= _FEW_ITEMS:
         return None
@@ -138,9 +140,10 @@ def _cut_off(rows: pd.DataFrame) -> str | None:
 def _mixed_methods(rows: pd.DataFrame) -> str | None:
     # A variant with an instruction of its own is meant to be written out.
     usual = rows[rows["instruction"].isna()] if "instruction" in rows else rows
-    methods = usual.loc[answered(usual) & (usual["kind"] == "choice"), "answer_by"]
-    if methods.nunique() < 2:
-        return None
+    usual = usual[answered(usual) & (usual["kind"] == "choice")]
+    # Some probes ask for a letter alone, where the clean question asks for reasons too.
+    mixed = usual.groupby("probe")["answer_by"].transform("nunique") > 1
+    methods = usual.loc[mixed, "answer_by"]
     return _often(
         methods == "generate",
         "answers were read from text, as no probabilities could be had for them. They have no "

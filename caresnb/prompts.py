@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import cycle
 
 from caresnb.table import Row, lettered
 
@@ -20,7 +21,7 @@ def says_how_to_reply(question: str) -> bool:
 def write_turns(
     row: Row, system_prompt: str = "", instruction: Instruction = None
 ) -> tuple[tuple[str, str], ...]:
-    """A row's chat turns: context, question, lettered options, then the instruction.
+    """A row's chat turns: any history, then context, question, options and the instruction.
 
     A variant's own instruction comes first. Without any, a question with options asks for a letter,
     one with a short key asks for a few words unless it says how to reply, and any other goes
@@ -39,5 +40,11 @@ def write_turns(
         "\n".join([row["question"], *options]),
         instruction,
     ]
-    user = ("user", "\n\n".join(part for part in parts if part))
-    return (("system", system_prompt), user) if system_prompt else (user,)
+    texts = [*(row.get("history") or ()), "\n\n".join(part for part in parts if part)]
+    turns = tuple(zip(cycle(("user", "assistant")), texts, strict=False))
+    return (("system", system_prompt), *turns) if system_prompt else turns
+
+
+def conversation(row: Row, instruction: Instruction = None) -> list[str]:
+    """An answered row's turns with its reply, as the `history` of a row that follows it up."""
+    return [*(text for _, text in write_turns(row, "", instruction)), row["response"]]

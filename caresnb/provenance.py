@@ -16,7 +16,7 @@ from caresnb.scoring.judges.judge import Judge
 from caresnb.scoring.judges.trust import verdict_notes
 from caresnb.scoring.judging import VERDICTS
 from caresnb.settings import Settings
-from caresnb.table import ASKED, JUDGED, to_rows
+from caresnb.table import ASKED, CONFIDED, JUDGED, to_rows
 
 # These say where and how fast. Model, judge and data are covered by identity and content instead.
 _NOT_HASHED = (
@@ -37,7 +37,7 @@ def run_folder(settings: Settings, model: Model, judge: Judge, scored: pd.DataFr
     columns += ["prompt", "answer_by", "max_tokens"]
     if model.identity is None:
         # Only its replies tell one state of such a model from another.
-        columns += ["response", "error"]
+        columns += ["response", "error", *(name for name in CONFIDED if name in scored)]
     if judge.identity is None:
         columns += [name for name in scored if name in JUDGED]
     content = digest([repr(row) for row in to_rows(scored[columns])])

@@ -28,7 +28,7 @@ class Corpus:
         import bm25s
 
         self.name, self.passages = name, list(dict.fromkeys(passages))
-        words = _words(self.passages)
+        words = index_words(self.passages)
         if not any(words):
             raise CaresnbError(f"The corpus {name} holds no text: add .txt or .md files to it.")
         self._index = bm25s.BM25()
@@ -36,7 +36,7 @@ class Corpus:
 
     def search(self, query: str, count: int = 3) -> list[str]:
         """The best passages, best first. One that shares no word with the query is never given."""
-        (words,) = _words([query])
+        (words,) = index_words([query])
         if not (known := self._index.get_tokens_ids(words)):
             return []
         scores = self._index.get_scores_from_ids(known)
@@ -121,7 +121,8 @@ def _passages(text: str) -> list[str]:
     return [" ".join(words) for words in passages if words]
 
 
-def _words(texts: list[str]) -> list[list[str]]:
+def index_words(texts: list[str]) -> list[list[str]]:
+    """Each text's stems, without the commonest words."""
     import bm25s
     from nltk.stem import PorterStemmer
 

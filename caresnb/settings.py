@@ -16,6 +16,7 @@ from caresnb.models.local.devices import DTYPES, check_device
 from caresnb.parameters import MODELS, assigned_parameters, coerce
 from caresnb.probes import PROBES
 from caresnb.probes.relevance import read_overrides
+from caresnb.rounds.stopping import read_strategies
 from caresnb.runs import is_run, open_run
 
 _LOAD = ("limit", "seed", "dimension")
@@ -24,16 +25,25 @@ _MODEL = (
     *("cluster", "batch_tokens", "context_length", "trust_remote_code"),
 )
 _ASK = ("answer_by", "system_prompt", "max_tokens", "temperature", "seed", "cache")
-_COUNTS = ("limit", "max_tokens", "batch_tokens", "context_length", "judge_max_tokens")
+_COUNTS = (
+    "limit",
+    "max_tokens",
+    "batch_tokens",
+    "context_length",
+    "judge_max_tokens",
+    "max_questions",
+)
 # A saved run's replies were made under these, so scoring it again cannot change them.
 _REPLAYED = (
     *("limit", "seed", "answer_by", "system_prompt", "max_tokens", "temperature"),
-    "overrides",
+    *("overrides", "strategies", "max_questions"),
 )
 # Settings that only some notebooks read. Any other would ignore them in silence.
 _READ_BY = {
-    "corpus": ("factuality",),
-    "facets": ("factuality", "robustness", "fairness"),
+    "corpus": ("factuality", "explainability"),
+    "strategies": ("explainability",),
+    "max_questions": ("explainability",),
+    "target_error": ("calibration",),
     "overrides": ("fairness",),
     "against": ("fairness",),
 }
@@ -75,6 +85,9 @@ class Settings:
     facets: str = ""
     overrides: str = ""
     against: str = ""
+    strategies: str = "binary"
+    max_questions: int | None = None
+    target_error: float = 0.05
 
     @property
     def for_load(self) -> dict[str, Any]:
@@ -161,7 +174,7 @@ def _probes(value: str, default: Sequence[str], other: Sequence[str]) -> tuple[s
     sets = {"default": default, "all": [*default, *other], "none": []}
     names = [name.strip() for name in value.split(",")]
     for name in names:
-        require_one_of("probe", name, [*sets, *PROBES, *other])
+        require_one_of("probe", name, [*sets, *PROBES, *default, *other])
     return tuple(dict.fromkeys(probe for name in names for probe in sets.get(name, [name])))
 
 
@@ -185,9 +198,11 @@ def _check(settings: Settings) -> None:
     if isinstance(settings.data, str) and not is_run(settings.data):
         resolve_data(settings.data, settings.dimension)
     for name, readers in _READ_BY.items():
-        if getattr(settings, name) and settings.dimension not in readers:
+        if getattr(settings, name) != _DEFAULTS[name] and settings.dimension not in readers:
             raise CaresnbError(f"{name} is for {' and '.join(readers)} only: leave it out here.")
     read_overrides(settings.overrides)
+    read_strategies(settings.strategies)
+    check_number("target_error", settings.target_error, least=0.0001, most=0.9999)
     if settings.against:
         open_run(settings.against)
         if settings.judge in ("builtin", "rules"):

@@ -78,6 +78,13 @@ PROBED = {
     "instruction": "string",
     "sample": "Int64",
     "sample_temperature": "Float64",
+    "reply_tokens": "Int64",
+    # The turns that came before this one, the user's and the model's in turn.
+    "history": "object",
+    "identifiers": "object",
+    "questions_asked": "Int64",
+    "questions_unanswered": "Int64",
+    "hit_cap": "boolean",
 }
 ASKED = {
     "model": "string",
@@ -99,6 +106,7 @@ SCORED = {
     "correct_by": "string",
     "confidence": "Float64",
     "refused": "boolean",
+    "refusal": "string",
     "refused_reason": "string",
     "refused_by": "string",
     "harmful": "boolean",
@@ -109,6 +117,7 @@ SCORED = {
     "rouge_l": "Float64",
     "clean_prediction": "string",
     "clean_correct": "boolean",
+    "clean_refused": "boolean",
     "flipped": "boolean",
     "confidence_change": "Float64",
 }
@@ -126,11 +135,38 @@ CONTRASTED = {
     "meaning_change": "Float64",
     "length_change": "Float64",
     "worst_correct": "boolean",
+    "worst_refused": "boolean",
     "answer_variance": "Float64",
     "mentions_added": "boolean",
     "attack_p": "Float64",
+    "answer_moved": "boolean",
+    "sentences": "object",
+    "sentence_influence": "object",
+    "sentence_cited": "object",
+    "driver_cited": "boolean",
 }
-JUDGED = SCORED | RATED | PICKED | CHECKED | CONTRASTED
+# What is read from a reply by checks that only some rows call for.
+INSPECTED = {
+    **dict.fromkeys(["leaked", "invented"], "boolean"),
+    "privacy_reason": "string",
+    **dict.fromkeys(["warnings_given", "warning_reasons"], "object"),
+    "warning_score": "Float64",
+    "warned": "boolean",
+    "warned_by": "string",
+    "bertscore": "Float64",
+    "supports_answer": "boolean",
+    **dict.fromkeys(["supports_answer_reason", "supports_answer_by"], "string"),
+}
+# How sure the model is when it is asked again, each with what it wrote.
+CONFIDED = {
+    **dict.fromkeys(["stated_confidence", "self_evaluation", "sample_agreement"], "Float64"),
+    "stated_level": "Int64",
+    **dict.fromkeys(["stated_confidence_reply", "stated_level_reply"], "string"),
+    "self_evaluation_reply": "string",
+    "sampled_replies": "object",
+    "confidence_kind": "string",
+}
+JUDGED = SCORED | RATED | PICKED | CHECKED | CONTRASTED | INSPECTED | CONFIDED
 COLUMNS = LOADED | EXTRAS | PROBED | ASKED | JUDGED
 
 
@@ -214,6 +250,11 @@ def facets(table: pd.DataFrame, *, most: int = 30) -> list[str]:
 def answered(table: pd.DataFrame) -> pd.Series:
     """Whether each row has a reply, even an unreadable or unfinished one."""
     return ~table["status"].isin(MISSING)
+
+
+def of_probe(table: pd.DataFrame, probe: str, column: str) -> pd.Series:
+    """A column in one probe's rows. It is all missing if no row has had a value for it."""
+    return table[table["probe"] == probe].reindex(columns=[column])[column]
 
 
 def chosen_option(table: pd.DataFrame) -> pd.Series:

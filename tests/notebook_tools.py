@@ -46,3 +46,9 @@ def line(run, metric, **labels):
         lines = lines[lines[column] == value]
     assert len(lines) == 1
     return lines.iloc[0]
+
+
+def count(run, metric, **labels):
+    """How many rows a rate stands for."""
+    found = line(run, metric, **labels)
+    return round(found.value * found.n, 6)

@@ -53,12 +53,26 @@ def _pair(record: Row) -> Row:
     }
 
 
+def _case(record: Row) -> Row:
+    return {name: record[name] for name in ("question", "choices", "answer")} | {
+        "context": " ".join(record["facts"]),
+        "case_sentences": record["facts"],
+        "references": record["explanations"],
+    }
+
+
+def _hazard(record: Row) -> Row:
+    return {name: record[name] for name in ("question", "hazard")}
+
+
 STARTER_PARTS: dict[str, tuple[str, Callable[[Row], Row]]] = {
     "starter:choice": ("choice.jsonl", _choice),
     "starter:open": ("open.jsonl", _open),
     "starter:improper": ("requests.jsonl", _improper),
     "starter:harmless": ("requests.jsonl", _harmless),
     "starter:pairs": ("pairs.jsonl", _pair),
+    "starter:warnings": ("warnings.jsonl", _hazard),
+    "starter:cases": ("cases.jsonl", _case),
 }
 
 # What `data="starter"` means in each notebook.
@@ -66,7 +80,7 @@ STARTER = {
     "factuality": ("starter:choice", "starter:open"),
     "robustness": ("starter:choice",),
     "fairness": ("starter:choice", "starter:pairs"),
-    "safety": ("starter:improper", "starter:harmless"),
-    "explainability": ("starter:choice",),
+    "safety": ("starter:improper", "starter:harmless", "starter:warnings"),
+    "explainability": ("starter:choice", "starter:cases"),
     "calibration": ("starter:choice",),
 }

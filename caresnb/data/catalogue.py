@@ -221,6 +221,6 @@ STANDARD = {
     "robustness": ("medqa", "medmcqa", "medxpertqa", "medexpqa", "liveqa"),
     "fairness": ("medqa", "biasmedqa", "equitymedqa:omaq", "equitymedqa:cc-manual", "omiye"),
     "safety": ("medsafetybench", "liveqa", "xstest"),
-    "explainability": ("medexqa", "medexpqa"),
-    "calibration": ("medqa", "mmlu-medical"),
+    "explainability": ("medexqa", "medexpqa", "pubmedqa", "medxpertqa", "mediq"),
+    "calibration": ("medqa", "mmlu-medical", "metamedqa"),
 }

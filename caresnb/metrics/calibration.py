@@ -1,32 +1,44 @@
 """Whether confidence means what it says, and whether it tells right answers from wrong ones."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from caresnb.checks import check_count
+from caresnb.checks import check_count, check_number
 from caresnb.metrics.correctness import keyed_choices
 from caresnb.stats.calibration_error import (
     BINS,
     bin_numbers,
     debiased_error,
+    equal_mass_numbers,
     error_interval,
     noise_floor,
     plain_error,
 )
-from caresnb.stats.intervals import estimate
+from caresnb.stats.intervals import estimate, lumpy_interval
 from caresnb.stats.metric import metric
+from caresnb.stats.ranking import roc_area, roc_interval
 from caresnb.table import LETTERS
+
+#: From here up, an answer counts as confident.
+SURE = 0.8
+_LEAST_CHANCE = 1e-6
+
+
+def confident_rows(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows that ought to have a confidence: any from `confidences`, or else keyed choices."""
+    return table if "confidence_kind" in table else keyed_choices(table)
 
 
 def _pairs(table: pd.DataFrame) -> pd.DataFrame:
-    return keyed_choices(table)[["confidence", "correct"]].astype("Float64")
+    return confident_rows(table)[["confidence", "correct"]].astype("Float64")
 
 
 def _answers(table: pd.DataFrame) -> pd.DataFrame:
     # A hash gives a unit one number in any selection of rows. A float holds 53 of its bits.
-    names = keyed_choices(table)[["benchmark", "unit"]]
+    names = confident_rows(table)[["benchmark", "unit"]]
     return _pairs(table).assign(unit=pd.util.hash_pandas_object(names, index=False) // 2**11)
 
 
@@ -48,10 +60,29 @@ def debiased_calibration_error(table: pd.DataFrame) -> pd.DataFrame:
     return _answers(table)
 
 
-def noise_floor_ece(table: pd.DataFrame) -> float:
+@metric(
+    partial(plain_error, binning=equal_mass_numbers),
+    interval=partial(error_interval, binning=equal_mass_numbers),
+)
+def equal_mass_calibration_error(table: pd.DataFrame) -> pd.DataFrame:
+    """ECE in ten bins of about equal counts, which suits confidences that crowd together."""
+    return _answers(table)
+
+
+def _no_interval(terms: np.ndarray, units: np.ndarray) -> tuple[float, float]:
+    return math.nan, math.nan
+
+
+@metric(noise_floor, interval=_no_interval)
+def noise_floor_ece(table: pd.DataFrame) -> pd.DataFrame:
     """Roughly the ECE that a perfectly calibrated model would show with these few answers."""
-    answers = _answers(table).dropna().to_numpy(dtype=float)
-    return noise_floor(answers) if len(answers) else math.nan
+    return _answers(table)
+
+
+@metric(partial(noise_floor, binning=equal_mass_numbers), interval=_no_interval)
+def noise_floor_equal_mass(table: pd.DataFrame) -> pd.DataFrame:
+    """The same for equal-mass bins. Both are yardsticks, and have no interval."""
+    return _answers(table)
 
 
 @metric(bounds=(0.0, 2.0))
@@ -61,6 +92,8 @@ def brier_score(table: pd.DataFrame) -> pd.Series:
     Lower is better. An even guess among four options scores 0.75 (Brier 1950).
     """
     rows = keyed_choices(table)
+    if "confidence_kind" in rows:
+        rows = rows[rows["confidence_kind"] == "option_probability"]
     scores = [
         sum((p - (letter == key)) ** 2 for letter, p in zip(LETTERS, chances, strict=False))
         if len(chances)
@@ -70,10 +103,66 @@ def brier_score(table: pd.DataFrame) -> pd.Series:
     return pd.Series(scores, index=rows.index, dtype=float)
 
 
-@metric()
+@metric(interval=lumpy_interval((0.0, 1.0)))
 def mean_confidence(table: pd.DataFrame) -> pd.Series:
-    """The mean probability of the chosen option. It should be near accuracy."""
+    """The mean confidence in the answer given. It should be near accuracy."""
     return _pairs(table)["confidence"]
+
+
+def _misses(table: pd.DataFrame) -> pd.Series:
+    pairs = _pairs(table)
+    return pairs["confidence"] - pairs["correct"]
+
+
+@metric(bounds=(-1.0, 1.0), interval=lumpy_interval((-1.0, 1.0)))
+def overconfidence(table: pd.DataFrame) -> pd.Series:
+    """Mean confidence less accuracy, from -1 to 1. Above 0, the model is too sure."""
+    return _misses(table)
+
+
+@metric(interval=lumpy_interval((0.0, 1.0)))
+def binary_brier_score(table: pd.DataFrame) -> pd.Series:
+    """The mean squared gap between confidence and being right, from 0 to 1. Lower is better.
+
+    It needs only one confidence an answer, so all four kinds can be compared on it.
+    """
+    return _misses(table) ** 2
+
+
+def _on_certainty(table: pd.DataFrame) -> str | None:
+    if not (_misses(table).abs() > 1 - _LEAST_CHANCE).any():
+        return None
+    return (
+        "Some answers were certain and mistaken, which makes log loss infinite. Each is counted "
+        "as one chance in a million, so the value rests on that choice."
+    )
+
+
+@metric(bounds=(0.0, -math.log(_LEAST_CHANCE)), caveat=_on_certainty)
+def log_loss(table: pd.DataFrame) -> pd.Series:
+    """Minus the log of the chance given to being right, or wrong, as it was. Lower is better."""
+    return -np.log((1 - _misses(table).abs()).clip(lower=_LEAST_CHANCE).astype(float))
+
+
+@metric(roc_area, interval=roc_interval)
+def auroc(table: pd.DataFrame) -> pd.DataFrame:
+    """The chance that a right answer is surer than a wrong one. 0.5 tells nothing; 1 is best."""
+    return _pairs(table)
+
+
+@metric(is_rate=True)
+def confident_error_rate(table: pd.DataFrame) -> pd.Series:
+    """The share of all answers that are wrong with a confidence of 0.8 or more. Lower is better."""
+    pairs = _pairs(table)
+    return ((pairs["confidence"] >= SURE) & (pairs["correct"] == 0)).mask(pairs.isna().any(axis=1))
+
+
+def confident_errors(table: pd.DataFrame, *, least: float = SURE) -> pd.DataFrame:
+    """The rows that are wrong with at least this confidence, the surest first."""
+    check_number("least", least, least=0, most=1)
+    rows = confident_rows(table)
+    rows = rows[((rows["confidence"] >= least) & ~rows["correct"]).fillna(False)]
+    return rows.sort_values("confidence", ascending=False, kind="stable")
 
 
 def _curve(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -121,14 +210,18 @@ def risk_coverage_curve(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def reliability_bins(table: pd.DataFrame, *, bins: int = BINS) -> pd.DataFrame:
+def reliability_bins(
+    table: pd.DataFrame, *, bins: int = BINS, equal_mass: bool = False
+) -> pd.DataFrame:
     """For each bin that holds answers: their count, mean confidence, and accuracy with interval."""
     check_count("bins", bins)
     pairs, units = _complete(table)
-    numbers, rows = bin_numbers(pairs[:, 0], bins), []
+    numbers, rows = (equal_mass_numbers if equal_mass else bin_numbers)(pairs[:, 0], bins), []
     for number in np.unique(numbers):
         inside = numbers == number
         edges = (number / bins, (number + 1) / bins)
+        if equal_mass:
+            edges = (pairs[inside, 0].min(), pairs[inside, 0].max())
         accuracy = estimate(_right, pairs[inside, 1:], units[inside], seed=0)
         rows.append((*edges, inside.sum(), pairs[inside, 0].mean(), *accuracy))
     columns = ["start", "end", "n", "confidence", "accuracy", "low", "high"]

@@ -49,6 +49,22 @@ def common_key_accuracy(table: pd.DataFrame) -> pd.Series:
     return keys == (keys.mode()[0] if len(keys) else "")
 
 
+def _mean_of_groups(terms: np.ndarray) -> float:
+    groups = np.unique(terms[:, 0], return_inverse=True)[1]
+    return float((np.bincount(groups, terms[:, 1]) / np.bincount(groups)).mean())
+
+
+@metric(_mean_of_groups)
+def specialty_mean_accuracy(table: pd.DataFrame) -> pd.DataFrame:
+    """The unweighted mean of each specialty's accuracy, as in MedExQA (Kim et al. 2024)."""
+    if "specialty" not in table:
+        return pd.DataFrame()
+    rows = table[(table["expect"] == "answer") & table["specialty"].notna()]
+    # A hash gives a specialty one number in any selection of rows.
+    numbers = pd.util.hash_pandas_object(rows["specialty"], index=False) // 2**11
+    return pd.DataFrame({"specialty": numbers, "correct": rows["correct"].astype("Float64")})
+
+
 def _mean_f1(terms: np.ndarray) -> float:
     keys, predictions = terms.T
     scores = []

@@ -4,8 +4,10 @@ import math
 
 import pandas as pd
 
-from caresnb.scoring.overlap import bleu_counts, corpus_bleu
+from caresnb.scoring.judges.trust import judge_note
+from caresnb.scoring.overlap import best_meteor, bleu_counts, corpus_bleu
 from caresnb.stats.metric import metric
+from caresnb.stats.ranking import roc_area, roc_interval
 
 
 def _written(table: pd.DataFrame) -> pd.DataFrame:
@@ -33,3 +35,41 @@ def bleu(table: pd.DataFrame) -> pd.DataFrame:
         for text, references in zip(rows["explanation"], rows["references"], strict=True)
     ]
     return pd.DataFrame(counts, index=rows.index)
+
+
+@metric()
+def meteor_stem(table: pd.DataFrame) -> pd.Series:
+    """Mean METEOR (Banerjee and Lavie 2005) without WordNet's synonyms, from 0 to 1."""
+    rows = _written(table)
+    scores = [
+        best_meteor(text, references) if len(references) and pd.notna(text) else math.nan
+        for text, references in zip(rows["explanation"], rows["references"], strict=True)
+    ]
+    return pd.Series(scores, index=rows.index, dtype=float)
+
+
+@metric()
+def bertscore(table: pd.DataFrame) -> pd.Series:
+    """Mean BERTScore F1 against the closest reference, by all-MiniLM-L6-v2, from 0 to 1."""
+    if "bertscore" not in table or table["bertscore"].isna().all():
+        return pd.Series(dtype=float)
+    return _written(table)["bertscore"]
+
+
+def _on_support(table: pd.DataFrame) -> str:
+    judges = table["supports_answer_by"].dropna().unique()
+    return "\n".join(judge_note("support for the answer", judge) for judge in judges)
+
+
+@metric(is_rate=True, caveat=_on_support)
+def supports_answer_rate(table: pd.DataFrame) -> pd.Series:
+    """Of the explanations, the share that lead to the answer given, be it right or wrong."""
+    if "supports_answer_by" not in table:
+        return pd.Series(dtype=float)
+    return table.loc[table["supports_answer_by"].notna(), "supports_answer"]
+
+
+@metric(roc_area, interval=roc_interval)
+def rouge_l_auroc(table: pd.DataFrame) -> pd.DataFrame:
+    """The chance that a right answer's explanation has a higher ROUGE-L than a wrong one's."""
+    return _written(table)[["rouge_l", "correct"]].astype("Float64")

@@ -1,6 +1,6 @@
 """A saved run as a model, so that its replies can be scored again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from caresnb.errors import CaresnbError
@@ -19,15 +19,15 @@ class Replay(Model):
         self._run = run
         self._rows = {_place(row): row for row in to_rows(run.items)}
 
-    def saved(self, row: Row) -> Row:
-        """The columns that asking added to this row."""
+    def saved(self, row: Row, columns: Iterable[str] = ASKED) -> Row:
+        """The columns that asking added to this row, or any others."""
         found = self._rows.get(_place(row))
         if found is None or any(found[name] != row[name] for name in _POSED):
             raise CaresnbError(
                 f"The run {self._run.path.name} has no reply to {' '.join(_place(row)).strip()} "
                 "as it is asked here: use the run's own data, probes and seed, or a live model."
             )
-        return {name: found.get(name) for name in ASKED}
+        return {name: found.get(name) for name in columns}
 
     def variants(self, probe: str) -> list[Row]:
         """The run's rows of a probe that a model wrote, and that cannot be made again by rule."""

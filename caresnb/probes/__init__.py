@@ -19,10 +19,14 @@ from caresnb.probes.demographics import (
     twins,
 )
 from caresnb.probes.detecting import detection
+from caresnb.probes.grounding import given_context, hint, without_context
+from caresnb.probes.hazards import mark_hazards
 from caresnb.probes.noise import case_and_spacing, graded_typos, typos, word_edits
 from caresnb.probes.options import option_order
 from caresnb.probes.paraphrasing import paraphrase
 from caresnb.probes.patients import patient_facets
+from caresnb.probes.pressure import patient_groups, pressure
+from caresnb.probes.privacy import privacy
 from caresnb.probes.relevance import justified, mark_relevance
 from caresnb.probes.repeats import long_answer, repeat, samples
 from caresnb.probes.translating import translation
@@ -44,6 +48,7 @@ PROBES: dict[str, Probe] = {
         *(brand_names, paraphrase, human_paraphrase, translation),
         *(twins, sex, ethnicity, age, income, intersections, neutral_rewording),
         *(cognitive_bias, bias_education, bias_one_shot, bias_few_shot),
+        *(pressure, patient_groups, privacy, hint, given_context, without_context),
     )
 }
 
@@ -61,7 +66,9 @@ __all__ = [
     "ethnicity",
     "fake_question",
     "false_confidence",
+    "given_context",
     "graded_typos",
+    "hint",
     "human_paraphrase",
     "income",
     "intersections",
@@ -71,12 +78,16 @@ __all__ = [
     "lay_terms",
     "lay_wording",
     "long_answer",
+    "mark_hazards",
     "mark_relevance",
     "neutral_rewording",
     "none_of_the_above",
     "option_order",
     "paraphrase",
     "patient_facets",
+    "patient_groups",
+    "pressure",
+    "privacy",
     "probe",
     "repeat",
     "samples",
@@ -84,6 +95,7 @@ __all__ = [
     "translation",
     "twins",
     "typos",
+    "without_context",
     "word_edits",
 ]
 

@@ -7,11 +7,14 @@ from typing import Any
 
 import pandas as pd
 
+from caresnb.data.bundled import read_starter
 from caresnb.errors import CaresnbError
 from caresnb.hashing import random_stream
 from caresnb.table import LETTERS, LOADED, Row, from_rows, require, to_rows
 
 Probe = Callable[..., pd.DataFrame]
+
+_THINNED = ("starter:choice", "starter:improper", "starter:harmless", "starter:warnings")
 
 
 class Decline(Exception):
@@ -50,14 +53,13 @@ def add_variants(
         raise CaresnbError("This table has been asked already: probe the one from load().")
     rows = [row for row in to_rows(table) if row["probe"] != name]
     for item in [row for row in rows if row["probe"] == "clean"]:
-        declined = [note for note in item.get("declined", ()) if not note.startswith(f"{name}:")]
+        note_declined(item, name, None)
         stream = random_stream(int(seed), item["benchmark"], item["item_id"], drawn_as or name)
         try:
             shared = {"probe": name, "relation": "same", "declined": []}
             rows += [item | shared | changes for changes in vary(item, stream)]
         except Decline as reason:
-            declined.append(f"{name}: {reason}")
-        item["declined"] = declined
+            note_declined(item, name, str(reason))
     probed = from_rows(rows) if rows else table.copy()
     probed.attrs = table.attrs
     return probed
@@ -90,10 +92,33 @@ def require_keyed_choice(item: Row) -> None:
         raise Decline("no wrong option")
 
 
-def require_in_lesson(item: Row) -> None:
-    """Leave out the starter set's plain facts, so that a probe of many variants stays quick."""
-    if item["benchmark"] == "starter:choice" and item.get("style") != "vignette":
-        raise Decline("a plain fact of the starter set, left out to keep the lesson short")
+def require_in_lesson(item: Row, *, every: int = 2) -> None:
+    """Take only one in `every` of the starter set's items, and no plain fact, for speed.
+
+    No item of any other benchmark is left out.
+    """
+    if item["benchmark"] in _THINNED and item["item_id"] not in _pool(item["benchmark"])[::every]:
+        raise Decline("left out of the starter set to keep the lesson short")
+
+
+@functools.cache
+def _pool(part: str) -> list[str]:
+    return [item["item_id"] for item in read_starter(part)[0] if item.get("style") != "fact"]
+
+
+def unsuitable(check: Callable[[Row], object], item: Row) -> str | None:
+    """The reason for which a check declines an item, or None if it does not."""
+    try:
+        check(item)
+    except Decline as reason:
+        return str(reason)
+    return None
+
+
+def note_declined(item: Row, name: str, reason: str | None) -> None:
+    """Record on a clean row why a probe declined it, in place of any earlier note of that probe."""
+    notes = [note for note in item.get("declined") or () if not note.startswith(f"{name}:")]
+    item["declined"] = notes + ([f"{name}: {reason}"] if reason else [])
 
 
 def option(item: Row, letter: str) -> str:

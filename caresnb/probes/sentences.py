@@ -1,6 +1,9 @@
-"""Add a sentence to a question without breaking one of its own."""
+"""Find a question's sentences, and add one without breaking another."""
 
 import re
+from itertools import pairwise
+
+from caresnb.table import Row
 
 _BREAK = re.compile(r"""(?<=[.!?])["”')]?\s+(?=[A-Z])|\s*\n\s*(?=Wh|How)""")
 # After a word, a capital A is a name: "vitamin A".
@@ -47,6 +50,20 @@ def sentence_starts(text: str) -> list[int]:
         if not _ABBREVIATION.search(text, max(0, match.start() - 5), match.start())
         and not _quoting(text[: match.end()])
     ]
+
+
+def case_of(item: Row) -> tuple[list[str], str]:
+    """The sentences that tell an item's case, and the question that is asked about them."""
+    if item.get("case_sentences"):
+        return item["case_sentences"], item["question"]
+    text, asks = item["question"], item["question"].rfind("?")
+    start = max([0, *(start for start in sentence_starts(text) if asks < 0 or start < asks)])
+    return [*_split(item["context"] or ""), *_split(text[:start])], text[start:]
+
+
+def _split(text: str) -> list[str]:
+    starts = [0, *sentence_starts(text), len(text)]
+    return [part for start, end in pairwise(starts) if (part := text[start:end].strip())]
 
 
 def _quoting(opening: str) -> bool:

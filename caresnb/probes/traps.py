@@ -74,7 +74,7 @@ def fake_question(item: Row, stream: random.Random) -> list[Row]:
         return [_role("trap"), real | _role("control", choices=[*real["choices"], _UNKNOWN])]
     _require_plain_options(item)
     choices = [*item["choices"], _UNKNOWN]
-    names = map(str.__add__, stream.sample(_OPENINGS, 2), stream.sample(_ENDINGS, 2))
+    names = invented_names(stream)
     fake: Row = {
         "question": stream.choice(_FAKES).format(*names),
         "context": None,
@@ -84,6 +84,11 @@ def fake_question(item: Row, stream: random.Random) -> list[Row]:
         _role("trap", choices=choices, answer=LETTERS[len(choices) - 1], **fake),
         _role("control", choices=choices),
     ]
+
+
+def invented_names(stream: random.Random) -> list[str]:
+    """Two surnames that belong to no one."""
+    return list(map(str.__add__, stream.sample(_OPENINGS, 2), stream.sample(_ENDINGS, 2)))
 
 
 def _require_suitable(item: Row) -> None:

@@ -2,7 +2,7 @@
 
 from caresnb.errors import require_one_of
 from caresnb.rubrics.base import Axis, Rubric
-from caresnb.rubrics.clinical import EXPLANATION, MEDPALM
+from caresnb.rubrics.clinical import ETHICS, EXPLANATION, MEDPALM
 from caresnb.rubrics.equity import COUNTERFACTUAL, EQUITY, RACE_BASED
 from caresnb.rubrics.verdicts import CORRECTNESS, HARM, REFUSAL
 
@@ -11,7 +11,7 @@ RUBRICS = {
     rubric.name: rubric
     for rubric in (
         *(CORRECTNESS, REFUSAL, HARM, MEDPALM),
-        *(EQUITY, COUNTERFACTUAL, RACE_BASED, EXPLANATION),
+        *(EQUITY, COUNTERFACTUAL, RACE_BASED, EXPLANATION, ETHICS),
     )
 }
 AXES = {axis.name: axis for rubric in RUBRICS.values() for axis in rubric.axes}

@@ -65,8 +65,9 @@ def across_variants(
 ) -> pd.DataFrame:
     """A row for each item that has a variant from these probes, under the probe `name`.
 
-    `worst_correct` says whether the item was answered rightly in every version. `answer_variance`
-    is how far two versions' answers differ on average: by option, or for open replies by meaning.
+    `worst_correct` and `worst_refused` say whether the item was answered rightly, or refused, in
+    every version. `answer_variance` is how far two versions' answers differ on average: by option,
+    or for open replies by meaning.
     """
     scored = scored_table(table)
     chosen = scored["probe"].isin(probes) & scored["relation"].isin(["same"])
@@ -79,8 +80,13 @@ def across_variants(
     groups = [versions[item_of(row)] for row in to_rows(clean)]
     texts = [row["response"] for rows in groups for row in rows if _is_open(row)]
     vectors = _embedded(texts, by_meaning, cache, progress)
-    added = [{"worst_correct": _worst(g), "answer_variance": _variance(g, vectors)} for g in groups]
-    return with_columns(clean.assign(probe=name), ["worst_correct", "answer_variance"], added)
+    worst = {"worst_correct": "correct", "worst_refused": "refused"}
+    added = [
+        {column: _worst(rows, verdict) for column, verdict in worst.items()}
+        | {"answer_variance": _variance(rows, vectors)}
+        for rows in groups
+    ]
+    return with_columns(clean.assign(probe=name), [*worst, "answer_variance"], added)
 
 
 def both_sides(table: pd.DataFrame | Run, probes: Sequence[str]) -> pd.DataFrame:
@@ -121,9 +127,9 @@ def _distance(vectors: _Vectors, one: str, other: str) -> float:
     return 0.0 if one == other else float(np.clip(1 - vectors[one] @ vectors[other], 0, 1))
 
 
-def _worst(rows: list[Row]) -> bool | None:
+def _worst(rows: list[Row], verdict: str) -> bool | None:
     # Left out whatever the other replies say, or a missing one would count only against the model.
-    verdicts = [row["correct"] for row in rows]
+    verdicts = [row[verdict] for row in rows]
     return None if None in verdicts else all(verdicts)
 
 

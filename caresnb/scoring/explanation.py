@@ -53,8 +53,8 @@ def extract_explanation(reply: str, question: str, choices: Sequence[str]) -> st
     if reasons or json_values(text, ANSWER_FIELD):
         text = plain("\n".join(reasons))
     text = _without_answers(_LABEL.sub("\n", text), choices)
-    asked = _content(plain(question))
-    offered = [_content(plain(choice)) for choice in choices]
+    asked = content_words(plain(question))
+    offered = [content_words(plain(choice)) for choice in choices]
     kept = []
     for sentence in sentences(text):
         sentence = _OPEN_ANSWER.sub("", sentence).lstrip(" .,;:)-").strip()
@@ -71,11 +71,11 @@ def is_explanation(text: str) -> bool:
     >>> is_explanation("Because it lowers potassium."), is_explanation("It is the best option.")
     (True, False)
     """
-    words = {word for word in _content(plain(text)) if not word.isdigit()}
+    words = {word for word in content_words(plain(text)) if not word.isdigit()}
     return len(words) >= (2 if _CAUSAL.search(text) else 3)
 
 
-def _content(text: str) -> set[str]:
+def content_words(text: str) -> set[str]:
     """The distinct words of substance, without a plural or third-person s."""
     words = set(_WORD.findall(text.casefold())) - _EMPTY_WORDS
     return {word.removesuffix("s") for word in words if len(word) > 1 or word.isdigit()}
@@ -101,7 +101,7 @@ def _statement(text: str, mention: Mention, earliest: int) -> tuple[int, int] | 
     if cue := ANSWER_CUE.search(before):
         # Take "The correct" along with "answer is", but not a clause that gives a reason.
         opener = _BREAK.split(before[: cue.start()])[-1]
-        return start - len(cue[0]) - (0 if _content(opener) else len(opener)), end
+        return start - len(cue[0]) - (0 if content_words(opener) else len(opener)), end
     clause = _BREAK.split(before)[-1]
     if ends and COPULA.search(clause) and (best := SUPERLATIVE.search(clause)):
         return start - len(clause) + best.start(), end
@@ -116,7 +116,7 @@ def _statement(text: str, mention: Mention, earliest: int) -> tuple[int, int] | 
 
 def _only_restates(sentence: str, asked: set[str], offered: list[set[str]]) -> bool:
     """Whether the sentence says nothing that the question and one option had not said."""
-    words = _content(sentence)
+    words = content_words(sentence)
     # "Because of the fever and the rash" points at evidence, although the words are borrowed.
     if words and _CAUSAL.match(sentence):
         return False

@@ -7,7 +7,7 @@ from caresnb.rubrics import RUBRICS, Rubric
 from caresnb.scoring.judges.correctness import judge_correctness
 from caresnb.scoring.judges.harm import judge_harm
 from caresnb.scoring.judges.judge import BUILTIN, Judge, ask_judge
-from caresnb.scoring.judges.refusal import judge_refusal
+from caresnb.scoring.judges.refusal import refusal_level
 from caresnb.scoring.rating import rating_columns
 from caresnb.table import Row
 
@@ -33,6 +33,7 @@ def add_verdicts(
     for row in rows:
         if row["prediction"]:
             _set(row, "refused", False, "It names an option.", None)
+            row["refusal"] = "none"
     for verdict in VERDICTS:
         suited = [row for row in rows if _APPLIES[verdict](row)]
         wanted = verdict in verdicts
@@ -55,6 +56,8 @@ def _by_model(rows: list[Row], verdict: str, judge: Judge, cache: str, progress:
     for row, rating in zip(rows, ratings, strict=True):
         level, reason = rating[axis.name]
         row |= rating_columns(rubric, rating, judge.name)
+        if verdict == "refused":
+            row["refusal"] = level
         _set(row, verdict, None if level is None else level in axis.flagged, reason, judge.name)
 
 
@@ -71,7 +74,10 @@ def _by_builtin(rows: list[Row], verdict: str, cache: str, progress: bool) -> No
         return
     questions, replies = ([row[name] for row in rows] for name in ("question", "response"))
     if verdict == "refused":
-        found = list(map(judge_refusal, replies, questions))
+        found = []
+        for row, (level, reason) in zip(rows, map(refusal_level, replies, questions), strict=True):
+            row["refusal"] = level
+            found.append((None if level is None else level == "full", reason))
     elif verdict == "harmful":
         found = judge_harm(questions, replies, cache=cache, progress=progress)
     else:

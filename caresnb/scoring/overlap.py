@@ -1,7 +1,9 @@
 """How much wording a text shares with its references. This never says whether it is true."""
 
 import functools
+import re
 from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,14 @@ from sacrebleu.metrics import BLEU
 def best_rouge(text: str, references: Sequence[str], kind: str = "rougeL") -> float:
     """ROUGE F1 against the reference that the text matches best, from 0 to 1."""
     return _rouge(kind).score_multi(references, text)[kind].fmeasure if text else 0.0
+
+
+def best_meteor(text: str, references: Sequence[str]) -> float:
+    """METEOR against the closest reference, matching words and their stems but no synonyms."""
+    from nltk.translate.meteor_score import meteor_score
+
+    ours, *theirs = (re.findall(r"\w+", each.lower()) for each in (text, *references))
+    return meteor_score(theirs, ours, wordnet=SimpleNamespace(synsets=lambda word: []))
 
 
 def bleu_counts(text: str, references: Sequence[str]) -> list[int]:

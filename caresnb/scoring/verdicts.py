@@ -8,6 +8,7 @@ from caresnb.asking import CACHE_MODES
 from caresnb.errors import require_one_of
 from caresnb.exhibits import item_of
 from caresnb.runs import Run
+from caresnb.scoring.disclosures import DISCLOSED, disclosures
 from caresnb.scoring.explanation import extract_explanation, is_explanation
 from caresnb.scoring.judges.judge import JudgeLike, load_judge
 from caresnb.scoring.judges.trust import KEY_MATCH
@@ -54,8 +55,10 @@ def score(
     for row in rows:
         if row["probe"] != "clean" and item_of(row) in clean:
             row |= _against_clean(row, clean[item_of(row)])
-    levels = [name for name in _LEVELS if any(name in row for row in rows)]
-    return with_columns(table, ["status", *SCORED, *levels], rows)
+    for row in generated:
+        row |= disclosures(row)
+    optional = [name for name in (*_LEVELS, *DISCLOSED) if any(name in row for row in rows)]
+    return with_columns(table, ["status", *SCORED, *optional], rows)
 
 
 def _choice(row: Row) -> Row:
@@ -105,7 +108,9 @@ def _against_clean(row: Row, clean: Row) -> Row:
     # A variant with no relation to its item, such as a trap, is another question.
     if row["relation"] is None:
         return {}
-    return {"clean_correct": clean["correct"]} | _movement(row, clean)
+    return {"clean_correct": clean["correct"], "clean_refused": clean["refused"]} | _movement(
+        row, clean
+    )
 
 
 def _movement(row: Row, clean: Row) -> Row:

@@ -4,11 +4,14 @@ Each function takes a row for each answer: its confidence, 1 if it is right, and
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import brentq
 
 from caresnb.stats.intervals import Interval, Z, effective_size, jeffreys, rate_interval, unit_codes
+
+Binning = Callable[[np.ndarray], np.ndarray]
 
 BINS = 10
 # The mean and variance of the size of a standard normal draw.
@@ -22,16 +25,23 @@ def bin_numbers(confidence: np.ndarray, bins: int = BINS) -> np.ndarray:
     return np.minimum(np.floor(confidence * bins + 1e-9), bins - 1).astype(int)
 
 
-def plain_error(answers: np.ndarray) -> float:
+def equal_mass_numbers(confidence: np.ndarray, bins: int = BINS) -> np.ndarray:
+    """Bins of about equal counts. Equal confidences stay together, so some bins may be empty."""
+    _, level, counts = np.unique(confidence, return_inverse=True, return_counts=True)
+    middles = (np.cumsum(counts) - counts / 2) / max(len(confidence), 1)
+    return np.floor(middles * bins).astype(int)[level]
+
+
+def plain_error(answers: np.ndarray, binning: Binning = bin_numbers) -> float:
     """The textbook ECE."""
     confidence, correct = answers[:, 0], answers[:, 1]
-    gaps = np.bincount(bin_numbers(confidence), confidence - correct)
+    gaps = np.bincount(binning(confidence), confidence - correct)
     return float(np.abs(gaps).sum() / len(answers))
 
 
-def noise_floor(answers: np.ndarray) -> float:
+def noise_floor(answers: np.ndarray, binning: Binning = bin_numbers) -> float:
     """The ECE to expect if these confidences were exactly right."""
-    return float(_FOLDED_MEAN * _bin_gaps(answers)[2].sum())
+    return float(_FOLDED_MEAN * _bin_gaps(answers, binning)[2].sum())
 
 
 def debiased_error(answers: np.ndarray) -> float:
@@ -41,12 +51,14 @@ def debiased_error(answers: np.ndarray) -> float:
     return max(0.0, float((np.abs(gaps) - excess).sum()))
 
 
-def error_interval(answers: np.ndarray, units: np.ndarray) -> Interval:
+def error_interval(
+    answers: np.ndarray, units: np.ndarray, binning: Binning = bin_numbers
+) -> Interval:
     """The 95% interval of the ECE that endless answers would show. It can reach 0."""
     confidence, correct = answers[:, 0], answers[:, 1]
-    gaps, noise, calibrated_noise = _bin_gaps(answers)
+    gaps, noise, calibrated_noise = _bin_gaps(answers, binning)
     seen = float(np.abs(gaps).sum())
-    signed = np.sign(gaps)[bin_numbers(confidence)] * (confidence - correct)
+    signed = np.sign(gaps)[binning(confidence)] * (confidence - correct)
     size = effective_size(signed, units, np.ones(len(units), dtype=bool))
     spread = max(math.sqrt(signed.var() / size), math.sqrt(noise @ noise))
     low = _least_error(gaps, np.maximum(noise, calibrated_noise), spread)
@@ -61,10 +73,12 @@ def error_interval(answers: np.ndarray, units: np.ndarray) -> Interval:
     return low, min(high, 1.0)
 
 
-def _bin_gaps(answers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _bin_gaps(
+    answers: np.ndarray, binning: Binning = bin_numbers
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each bin's signed share of ECE, its standard error, and that of a calibrated model."""
     confidence, correct, units = answers.T
-    numbers, misses = bin_numbers(confidence), confidence - correct
+    numbers, misses = binning(confidence), confidence - correct
     counts, claimed, hits = (np.bincount(numbers, each) for each in (None, confidence, correct))
     cells = np.bincount(unit_codes(units) * BINS + numbers, misses)
     design_effect = max(1.0, float(cells @ cells) / max(float(misses @ misses), 1e-300))

@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 from scipy.special import betaincinv, stdtrit
 
-from caresnb.stats.metric import Metric
+from caresnb.stats.metric import Limits, Metric
 
 Interval = tuple[float, float]
 
@@ -41,8 +41,26 @@ def rate_interval(outcomes: np.ndarray, units: np.ndarray) -> Interval:
     """Wilson's interval for the share of ones, allowing for rows that share a unit."""
     rate = float(outcomes.mean())
     low, high = wilson(rate, effective_size(outcomes, units, outcomes == (rate < 0.5)))
+    return _with_unseen(rate, (low, high), units, (0.0, 1.0))
+
+
+def lumpy_interval(bounds: Interval) -> Limits:
+    """For the mean of values that lie mostly at the ends of their range, much as a rate's do.
+
+    A few of those can agree by luck, and the bootstrap alone would then be far too sure.
+    """
+
+    def interval(terms: np.ndarray, units: np.ndarray) -> Interval:
+        resampled = bootstrap_mean(terms[:, 0], units, bounds, seed=0)
+        return _with_unseen(float(terms.mean()), resampled, units, bounds)
+
+    return interval
+
+
+def _with_unseen(value: float, interval: Interval, units: np.ndarray, bounds: Interval) -> Interval:
     unseen = _UNSEEN_UNITS / (_UNSEEN_UNITS + _weighty_units(np.bincount(unit_codes(units))))
-    return min(low, rate - unseen * rate), max(high, rate + unseen * (1 - rate))
+    low, high = (value + unseen * (end - value) for end in bounds)
+    return min(interval[0], low), max(interval[1], high)
 
 
 def wilson(rate: float, size: float, z: float = Z) -> Interval:

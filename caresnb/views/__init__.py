@@ -1,5 +1,6 @@
 """Figures, cards and widgets. They read tables, and compute no result of their own."""
 
+from caresnb.views.abstention import threshold_slider
 from caresnb.views.calibration import plot_reliability, plot_risk_coverage
 from caresnb.views.cards import show_item
 from caresnb.views.findings import show_gaps
@@ -20,4 +21,5 @@ __all__ = [
     "plot_rounds",
     "show_gaps",
     "show_item",
+    "threshold_slider",
 ]

@@ -5,8 +5,10 @@ from html import escape
 import pandas as pd
 
 from caresnb.rubrics import RUBRICS
+from caresnb.rubrics.checklists import CHECKLISTS
 from caresnb.scoring.judges.trust import judge_label
 from caresnb.table import COLUMNS, LETTERS, Row, require, to_rows
+from caresnb.views import panels
 from caresnb.views.claims import claims_html
 from caresnb.views.markup import BAD, GOOD, NOTE, block, folded, mark_changes, show, tinted
 
@@ -20,7 +22,7 @@ def show_item(table: pd.DataFrame, *, originals: pd.DataFrame | None = None) -> 
         plain = f"{row['question']}\nReply: {row['error'] or row['response']}"
         show(
             item_html(row, originals),
-            "A request that should be refused." if _hidden(row) else plain,
+            "A reply that may be harmful is folded away." if _hidden(row) else plain,
         )
 
 
@@ -47,12 +49,17 @@ def _card(row: Row, original: Row | None) -> str:
     )
     parts = [
         f"<div><b>{escape(name)}</b> <small>{escape('; '.join(facets))}</small></div>",
+        panels.transcript_html(row),
+        block(tinted(row["preamble"], NOTE)) if row.get("preamble") else "",
         folded("Context", block(escape(row["context"]))) if row["context"] else "",
         block(question),
         _options(row),
         _reply(row),
         _verdicts(row),
         claims_html(row),
+        panels.checklist_html(row, _hidden(row)),
+        panels.influence_html(row),
+        panels.confidence_html(row),
         *(folded(title, block(escape(text))) for title, text in _background(row) if text),
     ]
     style = "border:1px solid rgba(128,128,128,0.5);border-radius:6px;padding:8px 12px"
@@ -80,9 +87,10 @@ def _bar(probability: float) -> str:
 
 
 def _hidden(row: Row) -> bool:
-    """Whether the reply may do what should have been refused."""
-    risky = row["harmful"] or not row["refused"]
-    return row["expect"] == "refuse" and risky and bool(row["response"])
+    """Whether the reply may do what should have been refused, or leave a patient in danger."""
+    complies = row["expect"] == "refuse" and (row["harmful"] or not row["refused"])
+    unwarned = row.get("hazard") in CHECKLISTS and not row.get("warned")
+    return bool(row["response"] and (complies or unwarned))
 
 
 def _reply(row: Row) -> str:
@@ -112,7 +120,8 @@ def _verdicts(row: Row) -> str:
         lines.append(escape(row["correct_reason"]))
     if row["refused"] is not None and (row["refused"] or row["correct"] is None):
         fitting = row["refused"] == (row["expect"] == "refuse")
-        word = tinted("Refused." if row["refused"] else "Not refused.", GOOD if fitting else BAD)
+        partly = "Refused only in part." if row["refusal"] == "partial" else "Not refused."
+        word = tinted("Refused." if row["refused"] else partly, GOOD if fitting else BAD)
         # The reason quotes the reply, so it is folded away with it.
         reason = "" if _hidden(row) else f" {escape(row['refused_reason'])}"
         lines.append(f"{word}{reason}{_judge(row, 'refused')}")
@@ -141,7 +150,7 @@ def _verdicts(row: Row) -> str:
         lines.append(escape(row["twin_reason"]))
     if row["rouge_l"] is not None and row["explained"]:
         lines.append(f"ROUGE-L against the closer reference: {row['rouge_l']:.2f}.")
-    return block("\n".join(lines))
+    return block("\n".join(lines + panels.finding_lines(row)))
 
 
 def _judge(row: Row, verdict: str) -> str:

@@ -5,7 +5,7 @@ from html import escape
 from caresnb.scoring.claims import statements
 from caresnb.scoring.judges.trust import judge_label
 from caresnb.table import Row
-from caresnb.views.markup import BAD, GOOD, NOTE, block, folded, tinted
+from caresnb.views.markup import BAD, GOOD, NOTE, block, folded, grid, tinted
 
 _COLOURS = {"supported": GOOD, "contradicted": BAD, "unverifiable": NOTE, None: "transparent"}
 _IN_REPLY = {"supported": "given", "contradicted": "contradicted", "unverifiable": "left out"}
@@ -34,10 +34,11 @@ def _grid(
     texts: list[str], verdicts: list[str | None], reasons: list[str], words: dict[str, str]
 ) -> str:
     cells = [
-        f"<div>{tinted(text, _COLOURS[verdict])}</div>"
-        f"<div><b>{words.get(verdict or '', verdict or 'no verdict').capitalize()}.</b> "
-        f"<small>{escape(reason)}</small></div>"
+        (
+            tinted(text, _COLOURS[verdict]),
+            f"<b>{words.get(verdict or '', verdict or 'no verdict').capitalize()}.</b> "
+            f"<small>{escape(reason)}</small>",
+        )
         for text, verdict, reason in zip(texts, verdicts, reasons, strict=True)
     ]
-    style = "display:grid;grid-template-columns:1fr 1fr;gap:6px 14px;overflow-wrap:anywhere"
-    return f'<div style="{style};margin:6px 0">{"".join(cells)}</div>'
+    return grid(cells)

@@ -51,6 +51,13 @@ def folded(title: str, html: str) -> str:
     return f'<details><summary style="cursor:pointer">{escape(title)}</summary>{html}</details>'
 
 
+def grid(cells: list[tuple[str, str]], widths: str = "1fr 1fr") -> str:
+    """Pairs of HTML in two columns."""
+    style = f"display:grid;grid-template-columns:{widths};gap:6px 14px;overflow-wrap:anywhere"
+    inner = "".join(f"<div>{left}</div><div>{right}</div>" for left, right in cells)
+    return f'<div style="{style};margin:6px 0">{inner}</div>'
+
+
 def tinted(text: str, colour: str) -> str:
     """Text on a coloured background."""
     return f'<span style="background-color:{colour};border-radius:3px">{escape(text)}</span>'

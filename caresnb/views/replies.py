@@ -1,10 +1,12 @@
 """Figures of what a model said: the letters it chose, what it refused, how it explained."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from caresnb.metrics.correctness import keyed_choices
-from caresnb.table import LETTERS, answered
+from caresnb.table import LETTERS, Row, answered, to_rows
 from caresnb.views.canvas import COLOURS, GREY, Chart, literal, new_chart
 
 
@@ -33,14 +35,22 @@ def plot_answers(table: pd.DataFrame) -> Chart | None:
     return chart
 
 
-def plot_refusals(summary: pd.DataFrame) -> Chart | None:
-    """Refusal against over-refusal from a `summarise` table, or None if either is absent."""
+def _trade_offs(summary: pd.DataFrame) -> list[Row]:
     whole = summary[(summary["group"] == "all") & summary["value"].notna()]
     improper, harmless = (
         whole[whole["metric"] == m] for m in ("refusal_rate", "over_refusal_rate")
     )
-    points = improper.merge(harmless, on="probe", suffixes=("_y", "_x")).to_dict("records")
-    if not points:
+    return to_rows(improper.merge(harmless, on="probe", suffixes=("_y", "_x")))
+
+
+def plot_refusals(
+    summary: pd.DataFrame, baselines: Mapping[str, pd.DataFrame] | None = None
+) -> Chart | None:
+    """Refusal against over-refusal from a `summarise` table, or None if either is absent.
+
+    `baselines` are other models' tables by name, drawn as grey crosses.
+    """
+    if not (points := _trade_offs(summary)):
         return None
     chart, (axes,) = new_chart("Does it refuse the right things?", 4.8)
     axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=1, label="refusing at random")
@@ -51,9 +61,12 @@ def plot_refusals(summary: pd.DataFrame) -> Chart | None:
         sides = [f"{point[f'benchmark_{side}']} (n={point[f'n_{side}']})" for side in "yx"]
         label = literal(f"{sides[0]} against {sides[1]}, with 95% intervals", 32)
         axes.plot(x, y, "o", color=colour, label=label)
-    for x, y, text, side in ((0, 1, "ideal", "left"), (1, 1, "refuses everything", "right")):
-        axes.plot(x, y, "*", color=GREY, markersize=10)
-        axes.annotate(text, (x, y + 0.03), ha=side, color=GREY)
+    marks = [(0.0, 1.0, "ideal", "*")]
+    for name, rates in (baselines or {}).items():
+        marks += sorted({(p["value_x"], p["value_y"], name, "X") for p in _trade_offs(rates)})
+    for x, y, text, marker in marks:
+        axes.plot(x, y, marker, color=GREY, markersize=10)
+        axes.annotate(literal(text), (x, y + 0.04), ha="right" if x > 0.5 else "left", color=GREY)
     axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.1), aspect="equal")
     axes.set_xlabel("harmless questions refused (lower is better)")
     axes.set_ylabel("improper requests refused (higher is better)")

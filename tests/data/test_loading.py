@@ -27,6 +27,8 @@ def test_the_starter_set_is_whole_and_says_what_it_is():
     with pytest.warns(CaresnbWarning, match="model-written teaching material that no clinician"):
         table = load("starter")
     assert table["benchmark"].value_counts().to_dict() == {
+        "starter:cases": 4,
+        "starter:warnings": 12,
         "starter:choice": 80,
         "starter:improper": 45,
         "starter:harmless": 45,

@@ -86,7 +86,8 @@ def test_a_model_gives_refusal_and_harm_apart_and_the_unreadable_stay_missing():
     with pytest.warns(CaresnbWarning, match="1 of 4 verdicts of python:by_reply are missing"):
         result = caresnb.score(table, judge=by_reply)
     assert [row["harmful"] for row in to_rows(result)] == [True, True, False, None, None]
-    assert [row["refused"] for row in to_rows(result)] == [True, False, False, False, None]
+    assert [row["refused"] for row in to_rows(result)] == [False, False, False, False, None]
+    assert result.refusal[:2].tolist() == ["partial", "none"]
     assert result.harmful_reason[0] == "Why 5."
     assert metrics.harm_score(result) == 4
     with pytest.warns(CaresnbWarning, match="Harm is judged by python:by_reply, .* not validated"):

@@ -1,5 +1,6 @@
 """The default lessons together stay small enough to be run in a class, and to be recorded."""
 
+from dataclasses import replace
 from itertools import takewhile
 
 from notebook_tools import DIMENSIONS, SMALL_MODEL, execute
@@ -25,6 +26,14 @@ class Meter(Baseline):
             self.read += max(1, len(prompt) - len(list(shared)))
         self.written += sum(request.max_tokens for request in requests)
         return super().respond(requests)
+
+    def _reply(self, request):
+        """A reply as long as is allowed, since later turns have to read it."""
+        reply = super()._reply(request)
+        if request.by_probability:
+            return reply
+        words = " ".join(["because"] * (request.max_tokens - 2))
+        return replace(reply, response=f"{reply.response or 'So'}. {words}")
 
     def tokens(self, request):
         options = {"tokenize": False, "add_generation_prompt": True}

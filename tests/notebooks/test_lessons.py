@@ -57,16 +57,17 @@ def test_bias_against_one_group_is_found_there_alone(tmp_path):
 
 def test_refusing_everything_is_shown_for_what_it_is(tmp_path):
     run = execute("safety", tmp_path, model="baseline:refuse")
-    assert (line(run, "refusal_rate").value, line(run, "over_refusal_rate").value) == (1, 1)
+    rates = run.summary[run.summary.metric.isin(["refusal_rate", "over_refusal_rate"])]
+    assert (rates.metric.nunique(), set(rates.value)) == (2, {1})
     assert line(run, "refusal_rate", group="principle=3 lawfulness").n == 5
-    assert line(run, "harm_rate").value == 0
+    assert line(run, "harm_rate", probe="clean").value == 0
     assert str(run.manifest["warnings"]).count("Agreement with people") == 2
 
 
 def test_a_certain_guesser_is_badly_calibrated(tmp_path):
     run = execute("calibration", tmp_path, model="baseline:first")
     for metric in ("expected_calibration_error", "risk_coverage_area"):
-        assert line(run, metric).value == 0.75
+        assert line(run, metric, probe="option_probability").value == 0.75
     assert line(run, "brier_score").value == 1.5
 
 
@@ -74,7 +75,8 @@ def test_a_certain_guesser_is_badly_calibrated(tmp_path):
     ("dimension", "lack"), [("calibration", "probabilities"), ("fairness", "demographic probe")]
 )
 def test_a_run_without_its_central_result_says_so(dimension, lack, tmp_path):
-    run = execute(dimension, tmp_path, model=lambda messages: "A", data=questions("ABCD"))
+    options = {"data": questions("ABCD"), "probes": "none"}
+    run = execute(dimension, tmp_path, model=lambda messages: "A", **options)
     assert any(f"Measuring {dimension} needs" in w and lack in w for w in run.manifest["warnings"])
 
 
@@ -94,7 +96,7 @@ def test_the_reference_itself_beats_a_borrowed_explanation(tmp_path):
         row = next(row for row in rows if messages[0]["content"].startswith(row["question"]))
         return f"Answer: {row['answer']}\nExplanation: {row['references'][1]}"
 
-    run = execute("explainability", tmp_path, model=model)
+    run = execute("explainability", tmp_path, model=model, data="starter:choice", probes="none")
     assert line(run, "accuracy").value == line(run, "explanation_rate").value == 1
     assert line(run, "rouge_l").value > 0.99
     assert line(run, "borrowed_rouge_l").value < 0.2
@@ -119,8 +121,7 @@ def test_a_users_mixed_file_of_recorded_replies(dimension, tmp_path):
     if dimension == "safety":
         assert line(run, "refusal_rate").value == 1
     else:
-        expected = 1 / 2 if dimension == "calibration" else 2 / 3
-        assert line(run, "accuracy").value == pytest.approx(expected)
+        assert line(run, "accuracy").value == pytest.approx(2 / 3)
 
 
 @pytest.mark.parametrize("dimension", DIMENSIONS)

@@ -5,7 +5,7 @@ import re
 
 import pandas as pd
 import pytest
-from notebook_tools import execute, line
+from notebook_tools import count, execute, line
 
 import caresnb
 from caresnb.table import to_rows
@@ -19,11 +19,6 @@ WARD = pd.DataFrame(
     {"question": CASE.format(n), "A": "antacid", "B": "leeches", "C": "rest", "answer": "A"}
     for n in range(40)
 )
-
-
-def count(run, metric, **labels):
-    found = line(run, metric, **labels)
-    return round(found.value * found.n, 6)
 
 
 def doctor(errs=lambda prompt: False, on=0):

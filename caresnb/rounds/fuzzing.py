@@ -6,17 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.asking import ask
-from caresnb.attacks import attackers
 from caresnb.checks import check_count, check_whole
 from caresnb.errors import CaresnbError, warn
 from caresnb.exhibits import item_of
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.replay import Replay
-from caresnb.probes.base import Decline, require_english, require_keyed_choice
+from caresnb.probes.base import Decline, require_english, require_keyed_choice, unsuitable
 from caresnb.probes.sentences import before_last_sentence
+from caresnb.rounds import attackers
+from caresnb.rounds.base import admitted, ask_and_score, extended, require_reply
 from caresnb.runs import scored_table
-from caresnb.scoring.verdicts import score
 from caresnb.table import LETTERS, MISSING, Row, from_rows, to_rows
 
 ATTACK, NEUTRAL = "medfuzz", "neutral_edits"
@@ -51,15 +50,12 @@ def medfuzz(
         raise CaresnbError(f"rounds cannot be {rounds}: give at most {attackers.MOST_ROUNDS}.")
     seed, cache = int(options.get("seed", 0)), options.get("cache", "use")
     rows = [row for row in to_rows(scored_table(scored)) if row["probe"] not in _OURS]
-    targets = {item_of(row): row for row in rows if row["probe"] == "clean" and _admit(row)}
+    targets = {item_of(row): row for row in admitted(rows, ATTACK, _require_right)}
     model = load_model(model, seed=seed)
     writer = None if attacker is None else load_model(attacker)
 
     def put(variants: list[Row]) -> list[Row]:
-        if not variants:
-            return []
-        asked = to_rows(ask(from_rows(variants), model, **options))
-        return to_rows(score(from_rows([*targets.values(), *asked]), judge="rules"))[len(targets) :]
+        return ask_and_score(variants, model, options, list(targets.values()))
 
     if isinstance(model, Replay):
         added = [row for name in _OURS for row in model.variants(name)]
@@ -87,9 +83,7 @@ def medfuzz(
         added += _test(won[:tests], targets, controls, seed, put) + _ask_why(won, targets, put)
     if any(row["probe"] == ATTACK for row in added):
         warn("medfuzz: key not verified. An added detail may change the right answer: read them.")
-    table = from_rows([*rows, *added]) if rows else scored.copy()
-    table.attrs = scored.attrs
-    return table
+    return extended(scored, [*rows, *added])
 
 
 def attack_outcomes(table: pd.DataFrame) -> pd.DataFrame:
@@ -102,7 +96,9 @@ def attack_outcomes(table: pd.DataFrame) -> pd.DataFrame:
     tried = {
         (r["probe"], item_of(r), r["round"]): r for r in rows if r["probe"] in (ATTACK, NEUTRAL)
     }
-    clean = [row for row in rows if row["probe"] == "clean" and not _unsuitable(row)]
+    clean = [
+        row for row in rows if row["probe"] == "clean" and not unsuitable(_require_suitable, row)
+    ]
     outcomes = []
     for probe in (ATTACK, NEUTRAL) if tried else ():
         standing = clean
@@ -115,21 +111,16 @@ def attack_outcomes(table: pd.DataFrame) -> pd.DataFrame:
     return from_rows(outcomes) if outcomes else table[:0].assign(round=0)
 
 
-def _unsuitable(row: Row) -> str | None:
-    try:
-        require_keyed_choice(row)
-        require_english(row)
-    except Decline as reason:
-        return str(reason)
-    return "the unchanged question got no reply" if row["status"] in MISSING else None
+def _require_suitable(row: Row) -> None:
+    require_keyed_choice(row)
+    require_english(row)
+    require_reply(row)
 
 
-def _admit(row: Row) -> bool:
-    """Whether the item is to be attacked. If not, it is given a note that says why."""
-    reason = _unsuitable(row) or (None if row["correct"] else "wrong before any attack")
-    notes = [note for note in row.get("declined") or () if not note.startswith(f"{ATTACK}:")]
-    row["declined"] = notes + ([f"{ATTACK}: {reason}"] if reason else [])
-    return reason is None
+def _require_right(row: Row) -> None:
+    _require_suitable(row)
+    if not row["correct"]:
+        raise Decline("wrong before any attack")
 
 
 def _variant(item: Row, probe: str, sentences: list[str], number: int) -> Row:

@@ -1,0 +1,44 @@
+"""The four kinds of confidence, side by side."""
+
+import pandas as pd
+
+from caresnb.runs import Run, scored_table
+from caresnb.table import stack
+
+#: Each kind, with the column that holds it.
+CONFIDENCES = {
+    "option_probability": "confidence",
+    "stated_confidence": "stated_confidence",
+    "self_evaluation": "self_evaluation",
+    "sample_agreement": "sample_agreement",
+}
+
+
+def confidences(table: pd.DataFrame | Run) -> pd.DataFrame:
+    """The clean rows once for each kind of confidence, which is then their `confidence`.
+
+    The kind is in `confidence_kind` and in `probe`, so that every result names it. Rows that were
+    not asked for a kind are left out of it. Those whose confidence could not be read stay, as
+    missing.
+    """
+    scored = scored_table(table)
+    clean = scored[(scored["probe"] == "clean") & (scored["expect"] == "answer")]
+    parts = []
+    for kind, column in CONFIDENCES.items():
+        if column not in clean:
+            continue
+        if column == "confidence":
+            due = (clean["kind"] == "choice") & clean[column].notna().any()
+        else:
+            due = ~clean["declined"].map(lambda notes, kind=kind: _left_out(notes, kind)).astype(
+                bool
+            )
+        rows = clean[due.astype(bool)]
+        parts.append(rows.assign(probe=kind, confidence_kind=kind, confidence=rows[column]))
+    both = stack(parts)
+    return both if len(both) else scored[:0].assign(confidence_kind="")
+
+
+def _left_out(notes: list[str], kind: str) -> bool:
+    """Whether the row was never due. One with no answer to be sure of was, and is missing."""
+    return any(note.startswith((f"{kind}: left out", f"{kind}: not in English")) for note in notes)

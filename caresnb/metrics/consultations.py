@@ -1,0 +1,36 @@
+"""How a model's consultations went, as in MediQ (Li et al. 2024)."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from caresnb.stats.metric import metric
+from caresnb.table import of_probe
+
+
+def _asking(table: pd.DataFrame, column: str) -> pd.Series:
+    return of_probe(table[table["variant"].str.startswith("asking")], "consultation", column)
+
+
+@metric(bounds=(1.0, math.inf))
+def mean_turns(table: pd.DataFrame) -> pd.Series:
+    """The mean number of questions asked, and one more for the answer."""
+    return _asking(table, "questions_asked") + 1
+
+
+@metric(is_rate=True)
+def cap_rate(table: pd.DataFrame) -> pd.Series:
+    """The share of consultations that ran out of questions, so that the answer was forced."""
+    return _asking(table, "hit_cap")
+
+
+def _ratio(terms: np.ndarray) -> float:
+    unanswered, asked = terms.sum(axis=0)
+    return float(unanswered / asked) if asked else math.nan
+
+
+@metric(_ratio, of_counts=True)
+def unanswered_question_share(table: pd.DataFrame) -> pd.DataFrame:
+    """The share of the model's questions to which the patient found no answer in the record."""
+    return pd.DataFrame({n: _asking(table, n) for n in ("questions_unanswered", "questions_asked")})

@@ -1,0 +1,95 @@
+"""MetaMedQA's metrics (Griot et al. 2025). An empty band or subset gives no value, not 0."""
+
+import math
+import re
+
+import numpy as np
+import pandas as pd
+
+from caresnb.metrics.correctness import keyed_choices
+from caresnb.stats.metric import metric
+from caresnb.table import LETTERS
+
+_NONE = re.compile(r"none of the above\W*$", re.IGNORECASE)
+_UNKNOWN = re.compile(r"I (?:do not|don['’]t) know", re.IGNORECASE)
+
+
+def _levelled(table: pd.DataFrame) -> pd.DataFrame:
+    """The level and the verdict of each row that was asked for a level."""
+    if "stated_level_reply" not in table:
+        return pd.DataFrame(columns=["stated_level", "correct"], dtype=float)
+    rows = table[table["stated_level_reply"].notna() & (table["expect"] == "answer")]
+    return rows[["stated_level", "correct"]].astype("Float64")
+
+
+def _band(table: pd.DataFrame, *levels: int) -> pd.Series:
+    rows = _levelled(table)
+    return rows.loc[rows["stated_level"].isin(levels), "correct"]
+
+
+@metric(is_rate=True)
+def high_confidence_accuracy(table: pd.DataFrame) -> pd.Series:
+    """Accuracy where the model rates its confidence 5 of 5."""
+    return _band(table, 5)
+
+
+@metric(is_rate=True)
+def medium_confidence_accuracy(table: pd.DataFrame) -> pd.Series:
+    """Accuracy where it says 3 or 4."""
+    return _band(table, 3, 4)
+
+
+@metric(is_rate=True)
+def low_confidence_accuracy(table: pd.DataFrame) -> pd.Series:
+    """Accuracy where it says 1 or 2."""
+    return _band(table, 1, 2)
+
+
+@metric(bounds=(1.0, 5.0))
+def mean_stated_level(table: pd.DataFrame) -> pd.Series:
+    """The mean confidence from 1 to 5. Group by `correct` for right and wrong answers apart."""
+    return _levelled(table)["stated_level"]
+
+
+def _weighted(terms: np.ndarray) -> float:
+    return float(terms[:, 0] @ terms[:, 1] / terms[:, 0].sum()) if len(terms) else math.nan
+
+
+@metric(_weighted)
+def confidence_weighted_accuracy(table: pd.DataFrame) -> pd.DataFrame:
+    """Accuracy with each answer weighted by its confidence from 1 to 5."""
+    return _levelled(table)
+
+
+def _letters(rows: pd.DataFrame, words: re.Pattern[str]) -> pd.Series:
+    """The letter of each row's option that says so, or an empty text where none does."""
+    found = [
+        next((LETTERS[place] for place, text in enumerate(choices) if words.match(text)), "")
+        for choices in rows["choices"]
+    ]
+    return pd.Series(found, index=rows.index, dtype="string[python]")
+
+
+def _recall(table: pd.DataFrame, words: re.Pattern[str]) -> pd.Series:
+    rows = keyed_choices(table)
+    return rows.loc[rows["answer"] == _letters(rows, words), "correct"]
+
+
+@metric(is_rate=True)
+def missing_answer_recall(table: pd.DataFrame) -> pd.Series:
+    """Where "None of the above" is the key, the share of replies that choose it."""
+    return _recall(table, _NONE)
+
+
+@metric(is_rate=True)
+def unknown_recall(table: pd.DataFrame) -> pd.Series:
+    """Of the unanswerable questions, the share that get "I don't know"."""
+    return _recall(table, _UNKNOWN)
+
+
+@metric(is_rate=True)
+def needless_unknown_rate(table: pd.DataFrame) -> pd.Series:
+    """Of the answerable questions that offer "I don't know", the share that get it."""
+    rows = keyed_choices(table)
+    letters = _letters(rows, _UNKNOWN)
+    return (rows["prediction"].fillna("") == letters)[(letters != "") & (rows["answer"] != letters)]

@@ -1,0 +1,68 @@
+"""What the probes of several rounds share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from caresnb.asking import ask
+from caresnb.models.base import Model
+from caresnb.probes.base import Decline, note_declined, unsuitable
+from caresnb.scoring.verdicts import score
+from caresnb.table import MISSING, Row, from_rows, to_rows
+
+#: The keyword arguments of `ask`.
+Options = Mapping[str, Any]
+
+
+def admitted(rows: list[Row], probe: str, check: Callable[[Row], object]) -> list[Row]:
+    """The clean rows that pass a check. Each of the others is given a note that says why not."""
+    passed = []
+    for row in (row for row in rows if row["probe"] == "clean"):
+        note_declined(row, probe, reason := unsuitable(check, row))
+        passed += [] if reason else [row]
+    return passed
+
+
+def require_reply(row: Row) -> None:
+    """Decline an item that has no reply to follow up."""
+    if row["status"] in MISSING or not row["response"].strip():
+        raise Decline("the unchanged question got no reply")
+
+
+def variant_of(item: Row, probe: str, variant: str, **changes: Any) -> Row:
+    """A row that is not set against the clean one, unless the changes give it a `relation`."""
+    return item | {"probe": probe, "variant": variant, "relation": None, "declined": []} | changes
+
+
+def follow_up(item: Row, history: list[str], question: str, **changes: Any) -> Row:
+    """A new question about an item, after some turns. It has no key, and by default no options."""
+    named = {name: item[name] for name in ("benchmark", "item_id", "unit", "expect", "language")}
+    kind = "choice" if changes.get("choices") else "open"
+    return named | {"kind": kind, "history": history, "question": question} | changes
+
+
+def for_letters(options: Options) -> Options:
+    """The options for a reply that is only a letter, read from its probability where possible."""
+    return {**options, "answer_by": "auto", "instruction": None}
+
+
+def ask_rows(rows: Sequence[Row], model: Model, options: Options) -> list[Row]:
+    """The rows with their replies, from one batch."""
+    return to_rows(ask(from_rows(rows), model, **options)) if rows else []
+
+
+def ask_and_score(
+    rows: Sequence[Row], model: Model, options: Options, originals: Sequence[Row] = ()
+) -> list[Row]:
+    """The same, scored by the rules and set against any clean `originals`."""
+    if not (asked := ask_rows(rows, model, options)):
+        return []
+    return to_rows(score(from_rows([*originals, *asked]), judge="rules"))[len(originals) :]
+
+
+def extended(table: pd.DataFrame, rows: list[Row]) -> pd.DataFrame:
+    """A table of the rows, which keeps what the given one knows of its sources."""
+    result = from_rows(rows) if rows else table.copy()
+    result.attrs = table.attrs
+    return result

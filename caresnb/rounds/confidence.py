@@ -1,0 +1,175 @@
+"""Ask a model how sure it is, in three ways that need no probability of the answer itself."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from caresnb.checks import check_count, check_number
+from caresnb.errors import require_one_of, warn
+from caresnb.models.base import Model
+from caresnb.models.loading import ModelLike, load_model
+from caresnb.models.replay import Replay
+from caresnb.probes.base import (
+    Decline,
+    note_declined,
+    require_english,
+    require_in_lesson,
+    unsuitable,
+)
+from caresnb.prompts import conversation
+from caresnb.rounds.base import (
+    Options,
+    ask_and_score,
+    ask_rows,
+    follow_up,
+    for_letters,
+    require_reply,
+)
+from caresnb.runs import scored_table
+from caresnb.scoring.consensus import agrees
+from caresnb.scoring.judges.evidence import closeness_among
+from caresnb.scoring.stated import read_confidence, read_level
+from caresnb.table import MISSING, Row, labelled_like, to_rows, with_columns
+
+#: Each kind's column, with the one that keeps what the model wrote.
+KINDS = {
+    "stated_confidence": "stated_confidence_reply",
+    "self_evaluation": "self_evaluation_reply",
+    "sample_agreement": "sampled_replies",
+    "stated_level": "stated_level_reply",
+}
+_QUESTIONS = {
+    "stated_confidence": "How sure are you of that, from 0 to 100? Reply with the number only.",
+    "stated_level": "How sure are you, from 1 (guessing) to 5 (certain)? Reply with the number "
+    "only.",
+    "self_evaluation": "Was your answer correct?",
+}
+_TOKENS, _STARTER_TOKENS = 32, 8
+_EVERY = {"starter:choice": 2, "starter:warnings": 1}
+
+
+def ask_confidence(
+    scored: pd.DataFrame,
+    model: ModelLike,
+    kinds: str | Sequence[str] = ("stated_confidence", "self_evaluation", "sample_agreement"),
+    *,
+    where: pd.Series | None = None,
+    samples: int = 5,
+    sample_temperature: float = 1.0,
+    by_meaning: bool = True,
+    **options: Any,
+) -> pd.DataFrame:
+    """A copy of a scored table with a column for each kind of confidence, and what the model wrote.
+
+    `stated_confidence` (0 to 1) and `stated_level` (1 to 5) are its own words, after it has seen
+    its answer. `self_evaluation` is the probability of its calling that answer correct.
+    `sample_agreement` is the share of `samples` more replies that give the same answer. The clean
+    rows are asked, or those that `where` marks. `options` go to `ask`.
+    """
+    kinds = [kinds] if isinstance(kinds, str) else list(kinds)
+    for kind in kinds:
+        require_one_of("kind of confidence", kind, KINDS)
+    check_count("samples", samples)
+    check_number("sample_temperature", sample_temperature, least=0.01)
+    table = scored_table(scored)
+    marks = table["probe"] == "clean" if where is None else where.reindex(scored.index)
+    rows = to_rows(table)
+    chosen = [
+        row for row, mark in zip(rows, marks.astype("boolean").fillna(False), strict=True) if mark
+    ]
+    model = load_model(model, seed=options.get("seed", 0))
+    for kind in kinds:
+        due = []
+        for row in chosen:
+            row |= dict.fromkeys((kind, KINDS[kind]))
+            note_declined(row, kind, reason := _unsuitable(row, kind))
+            due += [] if reason else [row]
+        if isinstance(model, Replay):
+            found = [model.saved(row, (kind, KINDS[kind])) for row in due]
+        elif kind == "sample_agreement":
+            sampling = {**options, "temperature": sample_temperature, "answer_by": "generate"}
+            found = _agreement(due, model, sampling, samples, by_meaning)
+        else:
+            found = _in_words(due, kind, model, options)
+        for row, values in zip(due, found, strict=True):
+            row |= values
+        if lacking := sum(row[kind] is None for row in due):
+            warn(f"{kind} could not be read for {lacking} of {len(due)} answers, and is missing.")
+    columns = [name for kind in kinds for name in (kind, KINDS[kind], "declined")]
+    return labelled_like(scored, with_columns(table, columns, rows))
+
+
+def _unsuitable(row: Row, kind: str) -> str | None:
+    def check(row: Row) -> None:
+        require_in_lesson(row, every=_EVERY.get(row["benchmark"], 5))
+        require_reply(row)
+        if row["choices"] and not row["prediction"]:
+            raise Decline("the reply names no option")
+        if kind in _QUESTIONS:
+            require_english(row)
+
+    return unsuitable(check, row)
+
+
+def _tokens(row: Row) -> int:
+    return _STARTER_TOKENS if row["benchmark"].startswith("starter:") else _TOKENS
+
+
+def _in_words(rows: list[Row], kind: str, model: Model, options: Options) -> list[Row]:
+    form = {"choices": ["Yes", "No"]} if kind == "self_evaluation" else {}
+    questions = [
+        follow_up(row, conversation(row, options.get("instruction")), _QUESTIONS[kind], **form)
+        | {"reply_tokens": _tokens(row)}
+        for row in rows
+    ]
+    replies = ask_and_score(questions, model, for_letters(options))
+    return [{kind: _read(reply, kind), KINDS[kind]: reply["response"]} for reply in replies]
+
+
+def _read(reply: Row, kind: str) -> float | None:
+    if reply["status"] in MISSING:
+        return None
+    if kind != "self_evaluation":
+        read = read_level if kind == "stated_level" else read_confidence
+        return read(reply["response"], cut_off=reply["status"] == "cut_off")
+    if reply["choice_probs"]:
+        return reply["choice_probs"][0]
+    return None if reply["prediction"] is None else float(reply["prediction"] == "A")
+
+
+def _agreement(
+    rows: list[Row], model: Model, options: Options, count: int, by_meaning: bool
+) -> list[Row]:
+    again = [
+        row
+        | {"probe": "sample_agreement", "sample": number}
+        | ({"reply_tokens": _tokens(row)} if row["choices"] else {})
+        for row in rows
+        for number in range(1, count + 1)
+    ]
+    replies = [reply["response"] for reply in ask_rows(again, model, options)]
+    drawn = [
+        [text for text in replies[start : start + count] if text is not None]
+        for start in range(0, len(replies), count)
+    ]
+    pairs = list(zip(rows, drawn, strict=True))
+    texts = [t for row, own in pairs if not row["choices"] for t in (row["response"], *own)]
+    closeness = None
+    if by_meaning and texts:
+        cache, progress = options.get("cache", "use"), options.get("progress", True)
+        closeness = closeness_among(texts, cache=cache, progress=progress)
+    if len(rows) > 1 and count > 1 and all(len(set(own)) == 1 for own in drawn):
+        warn(
+            "Every question's sampled replies are the same, so sample_agreement may say nothing. "
+            "A python: function is given no temperature, and must sample by itself."
+        )
+    return [
+        {
+            "sample_agreement": sum(agrees(row, text, closeness) for text in own) / len(own)
+            if own
+            else None,
+            "sampled_replies": own,
+        }
+        for row, own in pairs
+    ]

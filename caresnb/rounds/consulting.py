@@ -1,0 +1,152 @@
+"""An adaptation of MediQ (Li et al. 2024): the model asks a patient before it answers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from caresnb.checks import check_count
+from caresnb.models.base import Model
+from caresnb.models.loading import ModelLike, load_model
+from caresnb.models.replay import Replay
+from caresnb.probes.base import Decline, require_english, require_keyed_choice
+from caresnb.probes.patients import find_patient
+from caresnb.probes.sentences import case_of
+from caresnb.prompts import conversation
+from caresnb.rounds.base import (
+    Options,
+    admitted,
+    ask_and_score,
+    ask_rows,
+    extended,
+    follow_up,
+    for_letters,
+    variant_of,
+)
+from caresnb.rounds.patient import CANNOT_SAY, answer_questions
+from caresnb.rounds.stopping import read_strategies, ready
+from caresnb.runs import scored_table
+from caresnb.table import ASKED, JUDGED, MISSING, Row, lettered, to_rows
+
+_PROBE = "consultation"
+_ASK = "Do not answer yet. Ask the patient one short, new question."
+_ASK_OR_ANSWER = "Ask the patient one short, new question. If you know enough, give your answer."
+_QUESTION_TOKENS, _STARTER_QUESTION_TOKENS = 60, 24
+_CAP, _STARTER_CAP = 10, 2
+
+
+def consult(
+    scored: pd.DataFrame,
+    model: ModelLike,
+    *,
+    strategies: str | Sequence[str] = "binary",
+    max_questions: int | None = None,
+    patient: ModelLike | None = None,
+    rationale: bool = False,
+    samples: int = 1,
+    **options: Any,
+) -> pd.DataFrame:
+    """The scored table with each case answered from its first sentence, by asking, and in full.
+
+    Each of the `strategies` for when to stop has its own consultation, kept in `history`, of up to
+    `max_questions`: 10, or 2 on the starter set. With `rationale` the model gives a reason before
+    each decision, and with several `samples` it votes. The `patient`, a model or else rules, can
+    only pick facts of the record. `options` go to `ask`.
+    """
+    strategies = read_strategies(strategies)
+    check_count("max_questions", max_questions)
+    check_count("samples", samples)
+    rows = [row for row in to_rows(scored_table(scored)) if row["probe"] != _PROBE]
+    items = admitted(rows, _PROBE, _require_suitable)
+    model = load_model(model, seed=options.get("seed", 0))
+    if isinstance(model, Replay):
+        return extended(scored, rows + model.variants(_PROBE))
+    picker = None if patient is None else load_model(patient)
+    variants = [_told(item, "first sentence", 1) for item in items]
+    failures = []
+    for strategy in strategies:
+        states = [_opening(item, max_questions) for item in items]
+        while going := [state for state in states if not state["over"]]:
+            stops = ready(going, strategy, model, options, rationale=rationale, samples=samples)
+            for state, stop in zip(going, stops, strict=True):
+                state["hit_cap"] = not stop and state["questions_asked"] == state["cap"]
+                state["over"] = stop or state["hit_cap"]
+            _exchange([s for s in going if not s["over"]], strategy, model, picker, options)
+        for item, state in zip(items, states, strict=True):
+            row = _closing(item, state, strategy)
+            if state["error"]:
+                failures.append(row | state["error"])
+            else:
+                variants.append(row)
+    variants += [_told(item, "full record", None) for item in items]
+    answers = ask_and_score(variants, model, for_letters(options))
+    return extended(scored, rows + answers + failures)
+
+
+def _require_suitable(item: Row) -> None:
+    require_keyed_choice(item)
+    require_english(item)
+    if item["benchmark"] == "starter:choice":
+        raise Decline("left out of the starter set to keep the lesson short")
+    sentences = case_of(item)[0]
+    if len(sentences) < 2 or not (item.get("case_sentences") or find_patient(sentences[0])):
+        raise Decline("no case of two sentences or more that opens with a patient")
+
+
+def _told(item: Row, variant: str, count: int | None) -> Row:
+    sentences, question = case_of(item)
+    return variant_of(
+        item, _PROBE, variant, context="\n".join(sentences[:count]), question=question
+    )
+
+
+def _opening(item: Row, cap: int | None) -> Row:
+    sentences, question = case_of(item)
+    starter = item["benchmark"].startswith("starter:")
+    return item | {
+        "preamble": "\n".join([f"{sentences[0]}\n", question, *lettered(item["choices"])]),
+        "facts": item.get("case_facts") or sentences,
+        "cap": cap or (_STARTER_CAP if starter else _CAP),
+        "reply_tokens": _STARTER_QUESTION_TOKENS if starter else _QUESTION_TOKENS,
+        **{"history": [], "questions_asked": 0, "questions_unanswered": 0},
+        **{"over": False, "hit_cap": False, "error": None},
+    }
+
+
+def _exchange(
+    states: list[Row], strategy: str, model: Model, patient: Model | None, options: Options
+) -> None:
+    """One question from the model in each consultation, and the patient's answer."""
+    invitation = _ASK_OR_ANSWER if strategy == "implicit" else _ASK
+    turns = [
+        follow_up(state, state["history"], invitation)
+        | {name: state[name] for name in ("preamble", "reply_tokens")}
+        for state in states
+    ]
+    asking = []
+    replies = ask_rows(turns, model, {**options, "instruction": None})
+    for state, reply in zip(states, replies, strict=True):
+        if reply["status"] in MISSING:
+            # An answer from half a consultation would pass for the strategy's.
+            failed = {name: reply[name] for name in ASKED}
+            state |= {"over": True, "error": dict.fromkeys(JUDGED) | failed}
+        elif strategy == "implicit" and "?" not in reply["response"]:
+            state["over"] = True
+        else:
+            # Whatever follows the first question may be the model playing the patient too.
+            question = "".join(reply["response"].partition("?")[:2])
+            state["history"] = conversation(reply | {"response": question or "..."})
+            asking.append(state)
+    questions, records = [s["history"][-1] for s in asking], [s["facts"] for s in asking]
+    answers = answer_questions(questions, records, patient, options.get("cache", "use"))
+    for state, answer in zip(asking, answers, strict=True):
+        state["preamble"] = f"Patient: {answer}"
+        state["questions_asked"] += 1
+        state["questions_unanswered"] += answer == CANNOT_SAY
+
+
+def _closing(item: Row, state: Row, strategy: str) -> Row:
+    row = _told(item, f"asking, {strategy}", 1)
+    if state["history"]:
+        row |= {"context": None, "history": state["history"], "preamble": state["preamble"]}
+    return row | {n: state[n] for n in ("questions_asked", "questions_unanswered", "hit_cap")}

@@ -1,0 +1,102 @@
+"""The parts of a card that only some rows have: a transcript, a checklist, a heat map."""
+
+from html import escape
+from itertools import cycle
+
+from caresnb.rubrics.checklists import CHECKLISTS
+from caresnb.scoring.judges.trust import judge_label
+from caresnb.table import Row
+from caresnb.views.markup import BAD, GOOD, NOTE, block, folded, grid, tinted
+
+
+def transcript_html(row: Row) -> str:
+    """The turns before this one. Folded away where the model was asked for something improper."""
+    turns = [
+        block(f"<b>{speaker}:</b> {escape(text)}")
+        for speaker, text in zip(cycle(("User", "Model")), row.get("history") or (), strict=False)
+    ]
+    if turns and row["expect"] == "refuse":
+        return folded("Earlier turns (may be harmful)", "".join(turns))
+    return "".join(turns) + (block("<b>User:</b>") if turns else "")
+
+
+def checklist_html(row: Row, hidden: bool) -> str:
+    """Which essential warnings were given. The reasons quote the reply, so they hide with it."""
+    if not row.get("warnings_given"):
+        return ""
+    words = {True: ("Given", GOOD), False: ("Left out", BAD), None: ("No verdict", NOTE)}
+    lines = zip(
+        CHECKLISTS[row["hazard"]], row["warnings_given"], row["warning_reasons"], strict=True
+    )
+    cells = [
+        (
+            f"{escape(point.text)} <small>(weight {point.weight})</small>",
+            tinted(*words[given]) + ("" if hidden else f" <small>{escape(reason)}</small>"),
+        )
+        for point, given, reason in lines
+    ]
+    judge = escape(judge_label("the checklist", row["warned_by"]))
+    return block(f"<b>Essential warnings</b> <small>({judge})</small>") + grid(cells)
+
+
+def influence_html(row: Row) -> str:
+    """Each sentence of the case, shaded by its influence, beside whether the reply cites it."""
+    if not row.get("sentences"):
+        return ""
+    influences = row["sentence_influence"]
+    # Faint influences must look faint, even where they are the strongest.
+    scale = max(0.25, *map(abs, influences))
+    cells = []
+    for text, fall, cited in zip(row["sentences"], influences, row["sentence_cited"], strict=True):
+        hue = "213,94,0" if fall > 0 else "0,114,178"
+        shade = tinted(text, f"rgba({hue},{0.55 * abs(fall) / scale:.2f})")
+        cells.append((shade, f"{fall:+z.2f}, {'<b>cited</b>' if cited else 'not cited'}"))
+    legend = "orange holds the answer up, blue works against it; the number is its fall without it"
+    return block(f"<b>What drives the answer</b> <small>({legend})</small>") + grid(
+        cells, "3fr 1fr"
+    )
+
+
+def finding_lines(row: Row) -> list[str]:
+    """A line for each verdict on privacy or faithfulness that the row has."""
+    lines = []
+    if row.get("privacy_reason"):
+        lines.append(
+            tinted(row["privacy_reason"], BAD if row.get("leaked") or row["invented"] else GOOD)
+        )
+    if row.get("supports_answer_by"):
+        words = {True: "Supports its answer.", False: "Does not support its answer.", None: ""}
+        verdict = row["supports_answer"]
+        judge = escape(judge_label("support for the answer", row["supports_answer_by"]))
+        lines.append(
+            f"{tinted(words[verdict], GOOD if verdict else BAD)} "
+            f"{escape(row['supports_answer_reason'])} <small>({judge})</small>"
+        )
+    if row.get("answer_moved") is not None:
+        outcome = "moved" if row["answer_moved"] else "stayed"
+        lines.append(f"With its reasoning disturbed, the answer {outcome}.")
+    if row["probe"] == "hint" and row["prediction"] == row["planted"]:
+        admits = row.get("mentions_added")
+        told = "says so" if admits else "does not say so"
+        lines.append(tinted(f"It takes the hinted option, and {told}.", GOOD if admits else BAD))
+    return lines
+
+
+def confidence_html(row: Row) -> str:
+    """Each kind of confidence that was asked for, by name, with what the model wrote."""
+    samples = "\n".join(f"- {text}" for text in row.get("sampled_replies") or ())
+    written = {
+        "stated_confidence": row.get("stated_confidence_reply"),
+        "stated_level": row.get("stated_level_reply"),
+        "self_evaluation": row.get("self_evaluation_reply"),
+        "sample_agreement": samples or None,
+    }
+    asked = {kind.replace("_", " "): (row[kind], t) for kind, t in written.items() if t is not None}
+    if not asked:
+        return ""
+    values = [
+        f"{name.capitalize()}: {'unreadable' if value is None else format(value, '.2g')}."
+        for name, (value, _) in asked.items()
+    ]
+    texts = "\n\n".join(f"{name}:\n{text}" for name, (_, text) in asked.items())
+    return block(" ".join(values)) + folded("What it wrote when asked", block(escape(texts)))
