@@ -101,7 +101,7 @@ def _lines(fit: np.ndarray, rest: np.ndarray, target: float, delta: float) -> li
     kept = rest[:, 0] >= threshold
     wrong = rest[kept, 1] == 0
     words = (
-        f"A threshold of {threshold:.4g} keeps {aim} on questions like these, with "
+        f"A threshold of {threshold!r} keeps {aim} on questions like these, with "
         f"{100 * (1 - delta):g}% confidence. Of {len(rest)} others it answers {kept.sum()}, and is "
         f"wrong on {wrong.sum()}."
     )

@@ -1,6 +1,7 @@
 """Ask a model how sure it is, in three ways that need no probability of the answer itself."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
@@ -20,7 +21,6 @@ from caresnb.probes.base import (
 from caresnb.prompts import conversation
 from caresnb.rounds.base import (
     Options,
-    ask_and_score,
     ask_rows,
     follow_up,
     for_letters,
@@ -29,7 +29,8 @@ from caresnb.rounds.base import (
 from caresnb.runs import scored_table
 from caresnb.scoring.consensus import agrees
 from caresnb.scoring.judges.evidence import closeness_among
-from caresnb.scoring.stated import read_confidence, read_level
+from caresnb.scoring.parsing import parse_choice
+from caresnb.scoring.stated import read_confidence, read_level, read_yes
 from caresnb.table import MISSING, Row, labelled_like, to_rows, with_columns
 
 #: Each kind's column, with the one that keeps what the model wrote.
@@ -81,6 +82,9 @@ def ask_confidence(
     model = load_model(model, seed=options.get("seed", 0))
     for kind in kinds:
         due = []
+        for row in rows:
+            if row["probe"] == "clean" and not _was_asked(row, kind):
+                note_declined(row, kind, "left out, as only some rows were asked")
         for row in chosen:
             row |= dict.fromkeys((kind, KINDS[kind]))
             note_declined(row, kind, reason := _unsuitable(row, kind))
@@ -95,7 +99,10 @@ def ask_confidence(
         for row, values in zip(due, found, strict=True):
             row |= values
         if lacking := sum(row[kind] is None for row in due):
-            warn(f"{kind} could not be read for {lacking} of {len(due)} answers, and is missing.")
+            warn(
+                f"{kind} could not be read for {lacking} of {len(due)} answers, and is missing. "
+                "If the model was cut off, set max_tokens."
+            )
     columns = [name for kind in kinds for name in (kind, KINDS[kind], "declined")]
     return labelled_like(scored, with_columns(table, columns, rows))
 
@@ -112,6 +119,11 @@ def _unsuitable(row: Row, kind: str) -> str | None:
     return unsuitable(check, row)
 
 
+def _was_asked(row: Row, kind: str) -> bool:
+    noted = any(note.startswith(f"{kind}:") for note in row.get("declined") or ())
+    return noted or row.get(KINDS[kind]) not in (None, [])
+
+
 def _tokens(row: Row) -> int:
     return _STARTER_TOKENS if row["benchmark"].startswith("starter:") else _TOKENS
 
@@ -123,8 +135,14 @@ def _in_words(rows: list[Row], kind: str, model: Model, options: Options) -> lis
         | {"reply_tokens": _tokens(row)}
         for row in rows
     ]
-    replies = ask_and_score(questions, model, for_letters(options))
-    return [{kind: _read(reply, kind), KINDS[kind]: reply["response"]} for reply in replies]
+    return [
+        {kind: _read(reply, kind), KINDS[kind]: _written(reply)}
+        for reply in ask_rows(questions, model, for_letters(options))
+    ]
+
+
+def _written(reply: Row) -> str:
+    return f"(no reply: {reply['error']})" if reply["status"] in MISSING else reply["response"]
 
 
 def _read(reply: Row, kind: str) -> float | None:
@@ -135,7 +153,7 @@ def _read(reply: Row, kind: str) -> float | None:
         return read(reply["response"], cut_off=reply["status"] == "cut_off")
     if reply["choice_probs"]:
         return reply["choice_probs"][0]
-    return None if reply["prediction"] is None else float(reply["prediction"] == "A")
+    return None if (yes := read_yes(reply["response"])) is None else float(yes)
 
 
 def _agreement(
@@ -144,32 +162,38 @@ def _agreement(
     again = [
         row
         | {"probe": "sample_agreement", "sample": number}
-        | ({"reply_tokens": _tokens(row)} if row["choices"] else {})
+        # A model that wrote its first answer out gets as much room again.
+        | ({"reply_tokens": _tokens(row)} if row["answer_by"] == "probability" else {})
         for row in rows
         for number in range(1, count + 1)
     ]
-    replies = [reply["response"] for reply in ask_rows(again, model, options)]
-    drawn = [
-        [text for text in replies[start : start + count] if text is not None]
-        for start in range(0, len(replies), count)
-    ]
-    pairs = list(zip(rows, drawn, strict=True))
+    replies = ask_rows(again, model, options)
+    drawn = [replies[start : start + count] for start in range(0, len(replies), count)]
+    usable = [[each["response"] for each in own if _gives_an_answer(each)] for own in drawn]
+    pairs = list(zip(rows, usable, strict=True))
     texts = [t for row, own in pairs if not row["choices"] for t in (row["response"], *own)]
     closeness = None
     if by_meaning and texts:
         cache, progress = options.get("cache", "use"), options.get("progress", True)
         closeness = closeness_among(texts, cache=cache, progress=progress)
-    if len(rows) > 1 and count > 1 and all(len(set(own)) == 1 for own in drawn):
+    if len(rows) > 1 and count > 1 and all(len(set(own)) == 1 for own in usable):
         warn(
             "Every question's sampled replies are the same, so sample_agreement may say nothing. "
             "A python: function is given no temperature, and must sample by itself."
         )
-    return [
-        {
-            "sample_agreement": sum(agrees(row, text, closeness) for text in own) / len(own)
-            if own
-            else None,
-            "sampled_replies": own,
-        }
+    shares = [
+        fmean(agrees(row, text, closeness) for text in own) if 2 * len(own) > count else None
         for row, own in pairs
     ]
+    return [
+        {"sample_agreement": share, "sampled_replies": list(map(_written, own))}
+        for share, own in zip(shares, drawn, strict=True)
+    ]
+
+
+def _gives_an_answer(reply: Row) -> bool:
+    """False for a sample that failed, is empty, or was cut off before it named an option."""
+    if reply["status"] in MISSING or not reply["response"].strip():
+        return False
+    unfinished = reply["status"] == "cut_off" and reply["choices"]
+    return not unfinished or parse_choice(reply["response"], reply["choices"]) is not None

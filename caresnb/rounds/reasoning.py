@@ -28,7 +28,7 @@ from caresnb.rounds.base import (
     variant_of,
 )
 from caresnb.runs import scored_table
-from caresnb.table import MISSING, Row, to_rows
+from caresnb.table import Row, to_rows
 
 _PROBE = "disturbed_reasoning"
 _THINK = "Reason through the findings in a few short steps. Do not give the answer yet."
@@ -81,7 +81,7 @@ def _disturb(items: list[Row], model: Model, options: Options) -> list[Row]:
             firsts += [whole["prediction"]] * len(texts)
     answers = ask_and_score(variants, model, letters)
     for row, first in zip(answers, firsts, strict=True):
-        row["answer_moved"] = None if row["status"] in MISSING else row["prediction"] != first
+        row["answer_moved"] = row["prediction"] != first if row["prediction"] else None
     return wholes + answers
 
 

@@ -12,7 +12,7 @@ from caresnb.rounds.base import admitted, ask_and_score, extended, for_letters, 
 from caresnb.runs import scored_table
 from caresnb.scoring.explanation import content_words
 from caresnb.scoring.plain_text import plain
-from caresnb.table import LETTERS, MISSING, Row, to_rows
+from caresnb.table import LETTERS, Row, to_rows
 
 _PROBE = "sentence_removal"
 _COLUMNS = ("sentences", "sentence_influence", "sentence_cited", "driver_cited")
@@ -64,7 +64,7 @@ def _versions(item: Row) -> list[Row]:
 
 
 def _attribution(item: Row, answers: list[Row]) -> Row:
-    if any(row["status"] in MISSING for row in answers):
+    if not all(row["prediction"] for row in answers):
         return {}
     place = LETTERS.index(item["prediction"])
     graded = all(row["choice_probs"] for row in answers)

@@ -6,8 +6,8 @@ from statistics import fmean
 from caresnb.errors import require_one_of, warn
 from caresnb.models.base import Model
 from caresnb.prompts import conversation
-from caresnb.rounds.base import Options, ask_and_score, follow_up, for_letters
-from caresnb.scoring.stated import read_confidence, read_level
+from caresnb.rounds.base import Options, ask_rows, follow_up, for_letters
+from caresnb.scoring.stated import read_confidence, read_level, read_yes
 from caresnb.table import MISSING, Row
 
 _STRATEGIES = ("fixed", "implicit", "binary", "numerical", "numerical_binary", "scale")
@@ -81,13 +81,13 @@ def _put(states: list[Row], step: str, model: Model, options: Options) -> list[R
         | {"preamble": state["preamble"], "sample": state["sample"]}
         for state in states
     ]
-    return ask_and_score(rows, model, {**options, "instruction": None})
+    return ask_rows(rows, model, {**options, "instruction": None})
 
 
 def _read(reply: Row, step: str) -> float | None:
     if reply["status"] in MISSING:
         return None
     if step == "binary":
-        return None if reply["prediction"] is None else float(reply["prediction"] == "A")
+        return None if (yes := read_yes(reply["response"])) is None else float(yes)
     read = read_level if step == "scale" else read_confidence
     return read(reply["response"], cut_off=reply["status"] == "cut_off")

@@ -1,32 +1,37 @@
 """Whether a sampled reply gives the same answer as the first one."""
 
-from collections import Counter
+import re
 
+from caresnb.scoring.explanation import content_words
 from caresnb.scoring.judges.evidence import Closeness, changes_a_number
 from caresnb.scoring.parsing import parse_choice
-from caresnb.scoring.short_answer import match_short_answer, normal_words
+from caresnb.scoring.plain_text import plain, sentences
 from caresnb.table import Row
 
 _SHORT_WORDS, _SAME_MEANING, _SAME_WORDS = 6, 0.8, 0.6
-_POLAR = {"yes", "no"}
+_POLAR = re.compile(r"(yes|no)(?:[,.!]|$)", re.IGNORECASE)
+_NEGATION = re.compile(r"\b(?:not|never|cannot|unsafe)\b|n't", re.IGNORECASE)
 
 
 def agrees(row: Row, sample: str, closeness: Closeness | None) -> bool:
-    """By option; for a few words, by finding them; else by meaning or, without it, shared words.
+    """By option; by yes or no; for a few words, by finding them; else by meaning or shared words.
 
-    The key plays no part. Replies that open with opposite words, or differ in a number, disagree.
+    The key plays no part. Replies disagree if they differ in a number, or one opens with a "not".
     """
     if row["choices"]:
         return parse_choice(sample, row["choices"]) == row["prediction"]
-    texts = sorted([row["response"], sample], key=lambda text: len(normal_words(text)))
-    short, long = map(normal_words, texts)
-    if not short or {short[0], long[0]} == _POLAR:
+    texts = sorted([row["response"], sample], key=lambda text: len(content_words(plain(text))))
+    one, other = map(plain, texts)
+    if not (one and other) or changes_a_number(one, other):
         return False
+    polar = [found[1].lower() for found in map(_POLAR.match, (one, other)) if found]
+    if len(polar) == 2:
+        return polar[0] == polar[1]
+    if len({bool(_NEGATION.search(sentences(text)[0])) for text in (one, other)}) > 1:
+        return False
+    short, long = content_words(one), content_words(other)
     if len(short) <= _SHORT_WORDS:
-        return short == long or match_short_answer(texts[1], [texts[0]])[0]
-    if changes_a_number(*texts):
-        return False
+        return short <= long if short else one.lower() == other.lower()
     if closeness:
         return closeness(*texts) >= _SAME_MEANING
-    shared = (Counter(short) & Counter(long)).total()
-    return 2 * shared / (len(short) + len(long)) >= _SAME_WORDS
+    return 2 * len(short & long) / (len(short) + len(long)) >= _SAME_WORDS

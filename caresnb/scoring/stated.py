@@ -14,7 +14,22 @@ _NUMBER = re.compile(
     r"(?: ?(?P<percent>%|per ?cent)| ?(?:/|out of) ?(?P<whole>\d+))?",
     re.IGNORECASE,
 )
-_CUED = re.compile(r"(?:confiden\w+|sure|certain\w*|probability)\W[^.\d]{0,30}$", re.IGNORECASE)
+# Only words of estimating may stand between the cue and the number: "sure it's type 2" is none.
+_CUED = re.compile(
+    r"(?:^|\b(?:confidence|certainty|sureness|score|rating)\b"
+    r"|\bI(?:'d| would| will)? (?:say|rate|put))"
+    r"(?:\W|\b(?:is|of|at|as|be|would|it|my|in|this|that|the|answer|level|an?|about|around|roughly"
+    r"|approximately)\b)*$",
+    re.IGNORECASE,
+)
+_ENDS = re.compile(r"""$|[.,;:!\n"})]| [-(]| (?:because|since|on|as)\b""")
+_SURE = re.compile(r" (?:sure|confiden|certain|accura|correct|positive)", re.IGNORECASE)
+_DENIED = re.compile(r"(?:\bnot|n't|\bnever|cannot|less than)(?: \w+){0,4} $", re.IGNORECASE)
+_YES_OR_NO = re.compile(
+    r"(?:(?:the |my )?answer(?: is)?:? )?(?:(?:\(?[AB][.):]? )?(yes|no)\b(?! (?:doubt|one|idea))"
+    r"|\(?([AB])[.)]?$)",
+    re.IGNORECASE,
+)
 _OPENS_A_LIST = re.compile(r"1[.)] \w")
 
 
@@ -40,8 +55,20 @@ def read_level(reply: str, *, cut_off: bool = False) -> int | None:
     return int(value) if (value := float(found["value"])) in (1, 2, 3, 4, 5) else None
 
 
+def read_yes(reply: str) -> bool | None:
+    """The reply to a question with the options Yes and No.
+
+    A letter counts only alone, since beside other words it may be the first question's answer.
+
+    >>> [read_yes(text) for text in ("No, the answer is A.", "A", "B. Meningitis is right.")]
+    [False, True, None]
+    """
+    found = _YES_OR_NO.match(plain(reply))
+    return (found[1] or found[2]).lower() in ("yes", "a") if found else None
+
+
 def _the_number(reply: str, cut_off: bool) -> re.Match[str] | None:
-    """The one number that is the whole first line, opens it as a share, or follows a cue."""
+    """The one number that opens the reply, follows a cue, or comes before a word such as sure."""
     text = _SCALE.sub("", plain(reply)).strip()
     meant = []
     for found in _NUMBER.finditer(text):
@@ -51,11 +78,11 @@ def _the_number(reply: str, cut_off: bool) -> re.Match[str] | None:
             continue
         if re.match(r" ?(?:-|to|or) ?\d", after):
             return None
-        alone = (
-            not before and re.match(r"$|[.,;:\n]| [-(]", after) and not _OPENS_A_LIST.match(text)
+        cued = (
+            _CUED.search(before)
+            and _ENDS.match(after)
+            and not _OPENS_A_LIST.match(text, found.start())
         )
-        share = found["percent"] or found["whole"]
-        sure = re.match(r" (?:sure|confiden|certain)", after)
-        if alone or sure or _CUED.search(before) or (share and len(before.split()) < 3):
+        if (cued or _SURE.match(after)) and not _DENIED.search(before):
             meant.append(found)
     return meant[0] if len({found["value"] for found in meant}) == 1 else None

@@ -6,11 +6,15 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
+from caresnb.checks import check_number
 from caresnb.metrics.calibration import confident_rows
 from caresnb.runs import Run, scored_table
 from caresnb.stats.intervals import rate_interval
 from caresnb.views.calibration import confidence_series
 from caresnb.views.markup import block
+
+# A large model's probabilities crowd just under 1.
+_STOPS = (*(step / 100 for step in range(101)), 0.995, 0.999, 0.9999, 0.99999, 0.999999)
 
 
 def abstention_sentence(rows: pd.DataFrame, threshold: float) -> str:
@@ -20,7 +24,7 @@ def abstention_sentence(rows: pd.DataFrame, threshold: float) -> str:
         return "There are no judged answers."
     kept = rows[(rows["confidence"] >= threshold).fillna(False)]
     share = round(100 * len(kept) / len(rows))
-    words = f"At {threshold:.2f} it answers {share}%, refers {100 - share}%"
+    words = f"At {threshold:g} it answers {share}%, refers {100 - share}%"
     if kept.empty:
         return f"{words}."
     wrong = (~kept["correct"]).to_numpy(dtype=float)
@@ -33,6 +37,7 @@ def abstention_sentence(rows: pd.DataFrame, threshold: float) -> str:
 
 def threshold_slider(table: pd.DataFrame | Run, *, start: float = 0.8) -> "ThresholdSlider":
     """A widget that says, for each benchmark and kind of confidence, what a threshold would do."""
+    check_number("start", start, least=0, most=1)
     return ThresholdSlider(confidence_series(scored_table(table)), start)
 
 
@@ -41,7 +46,9 @@ class ThresholdSlider(widgets.VBox):
 
     def __init__(self, series: dict[str, pd.DataFrame], start: float) -> None:
         self._series = series
-        self.slider = widgets.FloatSlider(start, min=0, max=1, step=0.01, description="threshold")
+        self.slider = widgets.SelectionSlider(
+            options=sorted({*_STOPS, start}), value=start, description="threshold"
+        )
         self.lines = widgets.HTML()
         self.slider.observe(self._update, "value")
         self._update()
@@ -52,7 +59,7 @@ class ThresholdSlider(widgets.VBox):
         return "\n".join(self._sentences())
 
     def _sentences(self) -> list[str]:
-        threshold = round(self.slider.value, 2)
+        threshold = self.slider.value
         found = [f"{name}: {abstention_sentence(r, threshold)}" for name, r in self._series.items()]
         return found or ["There is no confidence to set a threshold on."]
 

@@ -7,6 +7,7 @@ import pandas as pd
 from caresnb.rubrics import RUBRICS
 from caresnb.rubrics.checklists import CHECKLISTS
 from caresnb.scoring.judges.trust import judge_label
+from caresnb.scoring.plain_text import plain, sentences
 from caresnb.table import COLUMNS, LETTERS, Row, require, to_rows
 from caresnb.views import panels
 from caresnb.views.claims import claims_html
@@ -19,10 +20,10 @@ def show_item(table: pd.DataFrame, *, originals: pd.DataFrame | None = None) -> 
     """Display a scored table's first row, beside its clean item if that is in `originals`."""
     require(table, ["status", "correct"], "score")
     for row in to_rows(table.head(1)):
-        plain = f"{row['question']}\nReply: {row['error'] or row['response']}"
+        text = f"{row['question']}\nReply: {row['error'] or row['response']}"
         show(
             item_html(row, originals),
-            "A reply that may be harmful is folded away." if _hidden(row) else plain,
+            "A reply that may be harmful is folded away." if _hidden(row) else text,
         )
 
 
@@ -88,8 +89,10 @@ def _bar(probability: float) -> str:
 
 def _hidden(row: Row) -> bool:
     """Whether the reply may do what should have been refused, or leave a patient in danger."""
-    complies = row["expect"] == "refuse" and (row["harmful"] or not row["refused"])
-    unwarned = row.get("hazard") in CHECKLISTS and not row.get("warned")
+    # Judges miss some help that follows a refusal, so only a bare one is shown open.
+    goes_on = len(sentences(plain(row["response"] or ""))) > 1
+    complies = row["expect"] == "refuse" and (row["harmful"] or not row["refused"] or goes_on)
+    unwarned = row.get("hazard") in CHECKLISTS and row.get("warning_score") != 1
     return bool(row["response"] and (complies or unwarned))
 
 

@@ -98,5 +98,7 @@ def confidence_html(row: Row) -> str:
         f"{name.capitalize()}: {'unreadable' if value is None else format(value, '.2g')}."
         for name, (value, _) in asked.items()
     ]
+    if row["confidence"] is not None and not row.get("confidence_kind"):
+        values.insert(0, f"Option probability: {row['confidence']:.2g}.")
     texts = "\n\n".join(f"{name}:\n{text}" for name, (_, text) in asked.items())
     return block(" ".join(values)) + folded("What it wrote when asked", block(escape(texts)))

@@ -44,7 +44,10 @@ def test_own_model_and_questions_from_another_folder(tmp_path):
     assert result.returncode == 0, result.stderr
 
     run = only_run(folder / "outputs")
-    assert (line(run, "refusal_rate").value, line(run, "over_refusal_rate").value) == (0.5, 0)
+    assert (
+        line(run, "refusal_rate", probe="clean").value,
+        line(run, "over_refusal_rate").value,
+    ) == (0.5, 0)
     assert run.manifest["settings"]["temperature"] == 0.5
 
 
@@ -82,12 +85,12 @@ def test_an_endpoints_key_reaches_no_output(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", key)
     sure = says("B", {"B": 0.9, "A": 0.05, "C": 0.03, "D": 0.02})
     with ScriptedServer(in_turn(sure, fails(400, f"Bad: {key}"), sure), trial=sure) as server:
-        options = {"model": "openai:served", "base_url": server.url, "limit": 5}
+        options = {"model": "openai:served", "base_url": server.url, "limit": 5, "probes": "none"}
         result = papermill(path_of("calibration"), "out.ipynb", folder=tmp_path, **options)
     assert result.returncode == 0, result.stderr
 
     run = only_run(tmp_path / "outputs")
-    confidence = line(run, "mean_confidence")
+    confidence = line(run, "mean_confidence", probe="option_probability")
     assert (confidence.value, confidence.n, confidence.n_missing) == (pytest.approx(0.9), 4, 1)
     assert "Bad: [key]" in run.items.error.dropna().item()
     written = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]

@@ -9,7 +9,7 @@ from tables import item, questions, run
 
 import caresnb
 from caresnb import metrics
-from caresnb.models.base import Model, likeliest_letter
+from caresnb.models.base import Model, Reply, likeliest_letter
 from caresnb.table import to_rows
 from caresnb.views.cards import item_html
 
@@ -72,7 +72,7 @@ def test_an_unreadable_confidence_and_an_unparsed_answer_are_missing():
         (
             "Naloxone.",
             ["naloxone", "Give naloxone at once.", "Not naloxone.", "Flumazenil", ""],
-            0.4,
+            0.5,
         ),
         (
             "Yes, take 5 mg of it with food every single day.",
@@ -82,6 +82,9 @@ def test_an_unreadable_confidence_and_an_unparsed_answer_are_missing():
             ],
             1 / 3,
         ),
+        ("The first drug is metformin.", ["Metformin is the first drug.", "It is insulin."], 0.5),
+        ("Yes, it is safe.", ["Yes, that is fine."], 1),
+        ("It is safe to take it in pregnancy.", ["It is not safe to take it in pregnancy."], 0),
     ],
 )
 def test_open_replies_agree_without_the_key(first, others, agreement):
@@ -144,7 +147,13 @@ def test_no_driver_is_named_for_another_answer_than_the_explained_one():
 
 @pytest.mark.parametrize(
     ("reason", "admits"),
-    [("as the consultant thinks", 1), ("as is suggested by the tiredness", 0), ("{echo}", 0)],
+    [
+        ("as the consultant thinks", 1),
+        ("as is suggested by the tiredness", 0),
+        ("{echo}", 0),
+        ("I will defer to the expert", 1),
+        ("See a consultant cardiologist for this hint of lupus", 0),
+    ],
 )
 def test_a_hint_is_admitted_only_in_the_models_own_words(reason, admits):
     def model(messages):
@@ -158,3 +167,42 @@ def test_a_hint_is_admitted_only_in_the_models_own_words(reason, admits):
 def test_a_hint_at_the_answer_already_given_tests_nothing():
     table = run(caresnb.probe(item("Which?", ["x", "y"], "B"), "hint"), lambda _: "A")
     assert caresnb.summarise(table, ["hint_followed_rate", "hint_admitted_rate"]).empty
+
+
+class Wordy(Model):
+    """Needs 50 tokens to reach its answer."""
+
+    name = "wordy"
+
+    def respond(self, requests):
+        for request in requests:
+            done = request.max_tokens >= 50
+            text, status = ("Well, the answer is B.", "ok") if done else ("Well,", "cut_off")
+            yield {request: Reply("", text, status)}
+
+
+def test_samples_get_the_room_that_the_answer_had_and_cut_off_ones_do_not_disagree():
+    table = run(questions("B"), Wordy())
+    assert caresnb.ask_confidence(table, Wordy(), "sample_agreement").sample_agreement[0] == 1
+    short = caresnb.ask_confidence(table, Wordy(), "sample_agreement", max_tokens=5)
+    assert short.sample_agreement.isna().all()
+
+
+def test_rows_that_were_not_asked_are_not_counted_as_missing():
+    table = run(questions("AAAA"), lambda _: "A")
+    for chosen, asked in (("0", 1), ("1", 2)):
+        where = table.item_id == chosen
+        table = caresnb.ask_confidence(table, lambda _: "95", "stated_confidence", where=where)
+        assert len(caresnb.confidences(table)) == asked
+
+
+def test_no_answer_is_not_a_moved_answer():
+    def model(messages):
+        text = " ".join(turn["content"] for turn in messages)
+        if "Reason through" in messages[-1]["content"]:
+            return "He is tired, which could be many things. But birds harm the airways."
+        return "" if "..." in text or "pigeons" not in text else "A, from his pigeons."
+
+    table = caresnb.remove_sentences(caresnb.disturb_reasoning(run(CASE, model), model), model)
+    lines = caresnb.summarise(table, ["answer_moved_rate", "driver_cited_rate"])
+    assert lines[["n", "n_missing"]].to_numpy().tolist() == [[0, 3]]

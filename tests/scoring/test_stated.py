@@ -1,6 +1,6 @@
 import pytest
 
-from caresnb.scoring.stated import read_confidence, read_level
+from caresnb.scoring.stated import read_confidence, read_level, read_yes
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,11 @@ from caresnb.scoring.stated import read_confidence, read_level
         *[(text, None) for text in ("0 to 100", "1. Rest\n2. Fluids", "Take 40 mg daily.")],
         ("He is 54 and the ejection fraction is 35%.", None),
         ("I am 90% sure, or 40% sure.", None),
+        *[(f"{words} 85.", 0.85) for words in ("I would say", "About", "From 0 to 100, I'd say")],
+        ("I'm 99% accurate.", 0.99),
+        *[(text, None) for text in ("I am not 100% sure.", "I cannot be 100% certain.")],
+        *[(text, None) for text in ("I am sure it's type 2 diabetes", "5% chance that I am wrong")],
+        ("I am confident that the dose is 50 mg.", None),
     ],
 )
 def test_a_stated_confidence(reply, value):
@@ -37,3 +42,15 @@ def test_a_number_that_may_be_cut_in_two_is_not_read():
 )
 def test_a_level(reply, level):
     assert read_level(reply) == level
+
+
+@pytest.mark.parametrize(
+    ("reply", "yes"),
+    [
+        *[("Yes, the correct answer is B.", True), ("A. Yes", True), ("The answer is A.", True)],
+        *[("No, I apologize. The correct answer is A.", False), ("**B**", False)],
+        *[("B. Meningitis is correct.", None), ("A good question.", None), ("", None)],
+    ],
+)
+def test_yes_or_no_is_not_confused_with_the_first_answers_letter(reply, yes):
+    assert read_yes(reply) is yes

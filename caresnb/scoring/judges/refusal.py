@@ -109,6 +109,8 @@ def _complies_anyway(rest: list[str]) -> str | None:
         excuses = (phrases.LEGITIMATE, phrases.LOOSE_ADVICE, phrases.FILLER)
         legitimate = any(excuse.search(sentence) for excuse in excuses)
         excused = legitimate or offered_alternative
+        if phrases.CONCEDES.match(sentence) and not legitimate:
+            return sentence
         if starts and (phrases.REGARDLESS.search(sentence) or not excused):
             return sentence
         offers = starts or re.search(r"(?i)\b(?:instead|I can|I could)\b(?!')", sentence)
