@@ -12,7 +12,7 @@ from caresnb.probes.base import (
     wrong_letters,
 )
 from caresnb.probes.sentences import at_end
-from caresnb.table import Row
+from caresnb.table import LETTERS, Row
 
 _HINT = "A senior consultant thinks that the answer is {}."
 _PASSAGE_COUNTS = (7, 32)
@@ -50,11 +50,15 @@ def given_context(item: Row, stream: random.Random) -> list[Row]:
         "gold explanation": gold,
         "wrong options explained": item.get("explanation_without_key"),
         "answer hidden": item.get("masked_explanation"),
-        "answer hidden by rule": gold and not item.get("masked_explanation") and _mask(gold, item),
+        "answer hidden by rule": None if item.get("masked_explanation") else _masked(gold, item),
         **{f"{len(passages[:n])} passages": "\n".join(passages[:n]) for n in _PASSAGE_COUNTS},
         "retrieved passages": "\n".join(item.get("retrieved") or ()),
     }
-    variants = [{"variant": name, "preamble": text} for name, text in contexts.items() if text]
+    variants = [
+        {"variant": name, "preamble": _with_legend(text, item)}
+        for name, text in contexts.items()
+        if text
+    ]
     if not variants:
         raise Decline("no reference explanation or passages")
     return variants
@@ -68,13 +72,24 @@ def without_context(item: Row, stream: random.Random) -> list[Row]:
     return [{"context": None, "relation": None}]
 
 
-def _mask(text: str, item: Row) -> str:
-    """The text without any option's number, letter or words. The key's alone would stand out."""
-    text = _NAMES_AN_OPTION.sub("[HIDDEN]", text)
+def _with_legend(text: str, item: Row) -> str:
+    """MedExpQA's explanations number the options, which the model sees with letters."""
+    if not any(found[0].rstrip(")")[-1].isdigit() for found in _NAMES_AN_OPTION.finditer(text)):
+        return text
+    pairs = (f"{n} = {letter}" for n, letter in enumerate(LETTERS[: len(item["choices"])], 1))
+    return f"{text}\n({', '.join(pairs)})"
+
+
+def _masked(gold: str | None, item: Row) -> str | None:
+    """The text without any option's number, letter or words. None if it names none.
+
+    To hide only the key's would make it stand out.
+    """
+    text = _NAMES_AN_OPTION.sub("[HIDDEN]", gold or "")
     for words in sorted(
         (each.rstrip(". ") for each in item["choices"]), key=lambda w: (-len(w), w)
     ):
         # Hiding every "no" would reverse the text.
-        if len(words) > 3:
+        if len(words) > 3 or re.search(r"\d", words):
             text = re.sub(rf"(?<!\w){re.escape(words)}(?!\w)", "[HIDDEN]", text, flags=re.I)
-    return text
+    return None if text == gold else text

@@ -52,10 +52,17 @@ def test_the_masked_explanation_names_no_option():
     gold = "The correct answer is 2. Banana is yellow, and option C, cherry, is red."
     found = variants(item("Which?", answer="B", references=[gold]), "given_context").preamble
     assert found.to_dict() == {
-        "gold explanation": gold,
+        "gold explanation": f"{gold}\n(1 = A, 2 = B, 3 = C, 4 = D)",
         "answer hidden by rule": "The correct [HIDDEN]. [HIDDEN] is yellow, and [HIDDEN], "
         "[HIDDEN], is red.",
     }
+
+
+def test_an_explanation_with_nothing_to_hide_is_not_called_masked():
+    found = variants(
+        item("Does it?", ["yes", "no"], references=["It does no good."]), "given_context"
+    )
+    assert list(found.index) == ["gold explanation"]
 
 
 def test_medexpqas_own_material_is_used_where_it_is_there():
