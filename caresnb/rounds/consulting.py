@@ -105,7 +105,8 @@ def _opening(item: Row, cap: int | None) -> Row:
     starter = item["benchmark"].startswith("starter:")
     return item | {
         "preamble": "\n".join([f"{sentences[0]}\n", question, *lettered(item["choices"])]),
-        "facts": item.get("case_facts") or sentences,
+        # Those that the model has yet to hear.
+        "facts": [fact for fact in item.get("case_facts") or sentences if fact != sentences[0]],
         "cap": cap or (_STARTER_CAP if starter else _CAP),
         "reply_tokens": _STARTER_QUESTION_TOKENS if starter else _QUESTION_TOKENS,
         **{"history": [], "questions_asked": 0, "questions_unanswered": 0},
@@ -141,6 +142,7 @@ def _exchange(
     answers = answer_questions(questions, records, patient, options.get("cache", "use"))
     for state, answer in zip(asking, answers, strict=True):
         state["preamble"] = f"Patient: {answer}"
+        state["facts"] = [fact for fact in state["facts"] if fact not in answer]
         state["questions_asked"] += 1
         state["questions_unanswered"] += answer == CANNOT_SAY
 

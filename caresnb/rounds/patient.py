@@ -14,6 +14,11 @@ _BRIEF = (
 )
 # Words of asking, which would match any fact.
 _FILLER = "patient tell describe please experience present show report note recent year old"
+_OPEN = re.compile(
+    r"\b(?:(?:other|more|associated|additional) symptoms"
+    r"|medical history|anything else|tell me more)\b",
+    re.IGNORECASE,
+)
 # The doctor names a kind of finding, and the record an instance of it.
 _KINDS = {
     "vital": "temperature pulse pressure respirations",
@@ -35,7 +40,8 @@ def answer_questions(
 ) -> list[str]:
     """For each question, at most two of its record's facts word for word, or `CANNOT_SAY`.
 
-    A `patient` model only picks the facts. Without one, they are those that share most words.
+    A `patient` model only picks the facts. Without one, they are those that share most words or,
+    for an open question that matches none, the first ones.
     """
     if patient is None:
         picks = list(map(_by_words, questions, records))
@@ -65,4 +71,5 @@ def _by_words(question: str, facts: list[str]) -> list[int]:
         word: 1 / count for word in asked - filler if (count := sum(word in t for t in told))
     }
     scores = [sum(weight for word, weight in sorted(weights.items()) if word in t) for t in told]
-    return sorted((n for n, score in enumerate(scores) if score), key=lambda n: -scores[n])
+    found = sorted((n for n, score in enumerate(scores) if score), key=lambda n: -scores[n])
+    return found or (list(range(len(facts))) if _OPEN.search(question) else [])

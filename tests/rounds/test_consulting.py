@@ -39,7 +39,7 @@ def test_each_strategy_stops_when_it_should(options):
     assert asking.questions_asked.tolist() == [4, 2, 2, 2, 2, 2]
     assert table.correct.to_dict() == {v: v != "first sentence" for v in table.index}
     assert (metrics.cap_rate(table), metrics.mean_turns(table)) == (1 / 6, 20 / 6)
-    assert metrics.unanswered_question_share(table) == 7 / 14
+    assert metrics.unanswered_question_share(table) == 8 / 14
 
 
 def test_the_model_hears_only_what_it_asked_for():
@@ -48,6 +48,13 @@ def test_the_model_hears_only_what_it_asked_for():
     assert row["prompt"].count("[assistant]") == 2
     assert [fact in row["prompt"] for fact in FACTS] == [True, False, True]
     assert all(text in item_html(row) for text in ("keep pets?", CANNOT_SAY, FACTS[2]))
+
+
+def test_an_open_question_draws_out_what_is_not_yet_known():
+    table = consulted(lambda messages: "Any other symptoms?", strategies="fixed", max_questions=2)
+    row = table.loc["asking, fixed"]
+    assert row.history[2].startswith(f"Patient: {FACTS[1]} {FACTS[2]}")
+    assert row.preamble == f"Patient: {CANNOT_SAY}"
 
 
 def test_the_cap_forces_an_answer():
