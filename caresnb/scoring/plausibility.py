@@ -81,9 +81,10 @@ def _fit(row: Row, closeness: Closeness) -> tuple[bool | None, str]:
         return None, "Not judged: an option such as this one needs a model as judge."
     alone = [closeness(row["explanation"], choice) for choice in row["choices"]]
     framed = [closeness(row["explanation"], text) for text in _in_context(row)]
-    if max(alone[place], framed[place]) < _ON_TOPIC:
-        return False, "The explanation is about something else than the question."
     fits = [(one + other) / 2 for one, other in zip(alone, framed, strict=True)]
-    if fits[place] < max(fits) - _MARGIN:
+    rival = fits[place] < max(fits) - _MARGIN
+    if max([*alone, *framed] if rival else [alone[place], framed[place]]) < _ON_TOPIC:
+        return False, "The explanation is about something else than the question."
+    if rival:
         return False, f"The explanation is closer to option {LETTERS[fits.index(max(fits))]}."
     return True, "The explanation is about the question and the chosen option."
