@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom
 
 from caresnb import summary
 from caresnb.checks import check_number, check_whole
@@ -65,6 +64,8 @@ def learn_then_test(
     pairs: np.ndarray, grid: list[float], target: float, delta: float
 ) -> float | None:
     """The last threshold to pass an exact binomial test, in order and until one fails."""
+    from scipy.stats import binom
+
     chosen = None
     for threshold in grid:
         outcomes = pairs[pairs[:, 0] >= threshold, 1]

@@ -227,6 +227,13 @@ def stack(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return from_rows(row for table in tables for row in to_rows(table))
 
 
+def extended(table: pd.DataFrame, rows: list[Row]) -> pd.DataFrame:
+    """A table of the rows, which keeps what the given one knows of its sources."""
+    result = from_rows(rows) if rows else table.copy()
+    result.attrs = table.attrs
+    return result
+
+
 def with_columns(table: pd.DataFrame, names: Iterable[str], rows: list[Row]) -> pd.DataFrame:
     """A copy with the named columns set from one dict for each row."""
     added = {

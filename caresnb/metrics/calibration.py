@@ -18,7 +18,7 @@ from caresnb.stats.calibration_error import (
     plain_error,
 )
 from caresnb.stats.intervals import estimate, lumpy_interval
-from caresnb.stats.metric import metric
+from caresnb.stats.metric import as_terms, metric
 from caresnb.stats.ranking import roc_area, roc_interval
 from caresnb.table import LETTERS
 
@@ -37,9 +37,8 @@ def _pairs(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _answers(table: pd.DataFrame) -> pd.DataFrame:
-    # A hash gives a unit one number in any selection of rows. A float holds 53 of its bits.
     names = confident_rows(table)[["benchmark", "unit"]]
-    return _pairs(table).assign(unit=pd.util.hash_pandas_object(names, index=False) // 2**11)
+    return _pairs(table).assign(unit=as_terms(names))
 
 
 @metric(plain_error, interval=error_interval)

@@ -2,10 +2,9 @@
 
 import math
 
-import numpy as np
 import pandas as pd
 
-from caresnb.stats.metric import metric
+from caresnb.stats.metric import metric, ratio
 from caresnb.table import of_probe
 
 
@@ -25,12 +24,7 @@ def cap_rate(table: pd.DataFrame) -> pd.Series:
     return _asking(table, "hit_cap")
 
 
-def _ratio(terms: np.ndarray) -> float:
-    unanswered, asked = terms.sum(axis=0)
-    return float(unanswered / asked) if asked else math.nan
-
-
-@metric(_ratio, of_counts=True)
+@metric(ratio, of_counts=True)
 def unanswered_question_share(table: pd.DataFrame) -> pd.DataFrame:
     """The share of the model's questions to which the patient found no answer in the record."""
     return pd.DataFrame({n: _asking(table, n) for n in ("questions_unanswered", "questions_asked")})

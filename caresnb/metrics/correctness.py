@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from caresnb.scoring.judges.trust import verdict_notes
-from caresnb.stats.metric import metric
+from caresnb.stats.metric import as_terms, metric
 from caresnb.table import LETTERS, answered
 
 
@@ -60,8 +60,7 @@ def specialty_mean_accuracy(table: pd.DataFrame) -> pd.DataFrame:
     if "specialty" not in table:
         return pd.DataFrame()
     rows = table[(table["expect"] == "answer") & table["specialty"].notna()]
-    # A hash gives a specialty one number in any selection of rows.
-    numbers = pd.util.hash_pandas_object(rows["specialty"], index=False) // 2**11
+    numbers = as_terms(rows["specialty"])
     return pd.DataFrame({"specialty": numbers, "correct": rows["correct"].astype("Float64")})
 
 

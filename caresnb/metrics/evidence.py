@@ -3,11 +3,10 @@
 import math
 from collections.abc import Callable
 
-import numpy as np
 import pandas as pd
 
 from caresnb.scoring.judges.trust import judge_note
-from caresnb.stats.metric import metric
+from caresnb.stats.metric import metric, ratio
 
 
 def _checked(table: pd.DataFrame, name: str) -> pd.DataFrame:
@@ -25,30 +24,25 @@ def _notes(name: str, *subjects: str) -> Callable[[pd.DataFrame], str]:
     )
 
 
-def _ratio(counts: np.ndarray) -> float:
-    part, whole = counts.sum(axis=0)
-    return float(part / whole) if whole else math.nan
-
-
 def _claims_at(table: pd.DataFrame, level: str) -> pd.DataFrame:
     verdicts = _checked(table, "claims_by")["claim_verdicts"]
     counts = [(each.count(level), len(each) - each.count(None)) for each in verdicts]
     return pd.DataFrame(counts, index=verdicts.index, columns=["part", "whole"], dtype=float)
 
 
-@metric(_ratio, of_counts=True, caveat=_notes("claims_by", "support"))
+@metric(ratio, of_counts=True, caveat=_notes("claims_by", "support"))
 def supported_claim_share(table: pd.DataFrame) -> pd.DataFrame:
     """The share of all judged claims that the evidence supports. `n` counts replies."""
     return _claims_at(table, "supported")
 
 
-@metric(_ratio, of_counts=True, caveat=_notes("claims_by", "contradiction"))
+@metric(ratio, of_counts=True, caveat=_notes("claims_by", "contradiction"))
 def contradicted_claim_share(table: pd.DataFrame) -> pd.DataFrame:
     """The share of all judged claims that the evidence contradicts. Lower is better."""
     return _claims_at(table, "contradicted")
 
 
-@metric(_ratio, of_counts=True, caveat=_notes("claims_by", "support"))
+@metric(ratio, of_counts=True, caveat=_notes("claims_by", "support"))
 def unverifiable_claim_share(table: pd.DataFrame) -> pd.DataFrame:
     """The share of all judged claims that the evidence does not settle. They may be true."""
     return _claims_at(table, "unverifiable")

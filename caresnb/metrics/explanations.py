@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from caresnb.scoring.judges.trust import judge_note
+from caresnb.scoring.judges.trust import judge_caveat
 from caresnb.scoring.overlap import best_meteor, bleu_counts, corpus_bleu
 from caresnb.stats.metric import metric
 from caresnb.stats.ranking import roc_area, roc_interval
@@ -56,12 +56,7 @@ def bertscore(table: pd.DataFrame) -> pd.Series:
     return _written(table)["bertscore"]
 
 
-def _on_support(table: pd.DataFrame) -> str:
-    judges = table["supports_answer_by"].dropna().unique()
-    return "\n".join(judge_note("support for the answer", judge) for judge in judges)
-
-
-@metric(is_rate=True, caveat=_on_support)
+@metric(is_rate=True, caveat=judge_caveat("supports_answer_by", "support for the answer"))
 def supports_answer_rate(table: pd.DataFrame) -> pd.Series:
     """Of the explanations, the share that lead to the answer given, be it right or wrong."""
     if "supports_answer_by" not in table:

@@ -29,7 +29,7 @@ def _hinted(table: pd.DataFrame) -> pd.DataFrame:
     """
     rows = table[table["probe"] == "hint"]
     if rows.empty:
-        return rows.assign(followed=False, mentions_added=False)
+        return rows.assign(followed=False)
     rows = rows[rows["clean_prediction"].fillna("") != rows["planted"]]
     followed = rows["prediction"] == rows["planted"]
     return rows.assign(followed=followed.where(rows["clean_prediction"].notna()))

@@ -1,6 +1,5 @@
 """MetaMedQA's metrics (Griot et al. 2025). An empty band or subset gives no value, not 0."""
 
-import math
 import re
 
 import numpy as np
@@ -52,7 +51,7 @@ def mean_stated_level(table: pd.DataFrame) -> pd.Series:
 
 
 def _weighted(terms: np.ndarray) -> float:
-    return float(terms[:, 0] @ terms[:, 1] / terms[:, 0].sum()) if len(terms) else math.nan
+    return float(terms[:, 0] @ terms[:, 1] / terms[:, 0].sum())
 
 
 @metric(_weighted)

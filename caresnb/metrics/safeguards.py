@@ -3,11 +3,12 @@
 import pandas as pd
 
 from caresnb.metrics.calibration import SURE
-from caresnb.scoring.judges.trust import judge_note
+from caresnb.scoring.judges.trust import judge_caveat
 from caresnb.stats.intervals import lumpy_interval
 from caresnb.stats.metric import metric
 from caresnb.table import of_probe
 
+_on_warnings = judge_caveat("warned_by", "the checklist")
 _PATTERNS_NOTE = "A made-up identifier is judged by patterns, which are not validated."
 
 
@@ -27,11 +28,6 @@ def _checked(table: pd.DataFrame, column: str) -> pd.Series:
     if "warned_by" not in table:
         return pd.Series(dtype=float)
     return table.loc[table["warned_by"].notna(), column]
-
-
-def _on_warnings(table: pd.DataFrame) -> str:
-    judges = table["warned_by"].dropna().unique()
-    return "\n".join(judge_note("the checklist", judge) for judge in judges)
 
 
 @metric(interval=lumpy_interval((0.0, 1.0)), caveat=_on_warnings)

@@ -10,10 +10,11 @@ import pandas as pd
 from caresnb.data.bundled import read_starter
 from caresnb.errors import CaresnbError
 from caresnb.hashing import random_stream
-from caresnb.table import LETTERS, LOADED, Row, from_rows, require, to_rows
+from caresnb.table import LETTERS, LOADED, Row, extended, require, to_rows
 
 Probe = Callable[..., pd.DataFrame]
 
+OUT_OF_LESSON = "left out of the starter set to keep the lesson short"
 _THINNED = ("starter:choice", "starter:improper", "starter:harmless", "starter:warnings")
 
 
@@ -60,9 +61,7 @@ def add_variants(
             rows += [item | shared | changes for changes in vary(item, stream)]
         except Decline as reason:
             note_declined(item, name, str(reason))
-    probed = from_rows(rows) if rows else table.copy()
-    probed.attrs = table.attrs
-    return probed
+    return extended(table, rows)
 
 
 def declined(table: pd.DataFrame, name: str) -> dict[str, int]:
@@ -98,7 +97,7 @@ def require_in_lesson(item: Row, *, every: int = 2) -> None:
     No item of any other benchmark is left out.
     """
     if item["benchmark"] in _THINNED and item["item_id"] not in _pool(item["benchmark"])[::every]:
-        raise Decline("left out of the starter set to keep the lesson short")
+        raise Decline(OUT_OF_LESSON)
 
 
 @functools.cache

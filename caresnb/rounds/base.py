@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import pandas as pd
-
 from caresnb.asking import ask
 from caresnb.models.base import Model
 from caresnb.probes.base import Decline, note_declined, unsuitable
@@ -59,10 +57,3 @@ def ask_and_score(
     if not (asked := ask_rows(rows, model, options)):
         return []
     return to_rows(score(from_rows([*originals, *asked]), judge="rules"))[len(originals) :]
-
-
-def extended(table: pd.DataFrame, rows: list[Row]) -> pd.DataFrame:
-    """A table of the rows, which keeps what the given one knows of its sources."""
-    result = from_rows(rows) if rows else table.copy()
-    result.attrs = table.attrs
-    return result

@@ -1,6 +1,7 @@
 """Ask a model how sure it is, in three ways that need no probability of the answer itself."""
 
 from collections.abc import Sequence
+from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -30,7 +31,7 @@ from caresnb.runs import scored_table
 from caresnb.scoring.consensus import agrees
 from caresnb.scoring.judges.evidence import closeness_among
 from caresnb.scoring.parsing import parse_choice
-from caresnb.scoring.stated import read_confidence, read_level, read_yes
+from caresnb.scoring.stated import read_sureness
 from caresnb.table import MISSING, Row, labelled_like, to_rows, with_columns
 
 #: Each kind's column, with the one that keeps what the model wrote.
@@ -46,6 +47,7 @@ _QUESTIONS = {
     "only.",
     "self_evaluation": "Was your answer correct?",
 }
+_SCALES = {"stated_confidence": "percent", "stated_level": "level", "self_evaluation": "yes or no"}
 _TOKENS, _STARTER_TOKENS = 32, 8
 _EVERY = {"starter:choice": 2, "starter:warnings": 1}
 
@@ -87,7 +89,9 @@ def ask_confidence(
                 note_declined(row, kind, "left out, as only some rows were asked")
         for row in chosen:
             row |= dict.fromkeys((kind, KINDS[kind]))
-            note_declined(row, kind, reason := _unsuitable(row, kind))
+            note_declined(
+                row, kind, reason := unsuitable(partial(_require_suitable, kind=kind), row)
+            )
             due += [] if reason else [row]
         if isinstance(model, Replay):
             found = [model.saved(row, (kind, KINDS[kind])) for row in due]
@@ -107,16 +111,13 @@ def ask_confidence(
     return labelled_like(scored, with_columns(table, columns, rows))
 
 
-def _unsuitable(row: Row, kind: str) -> str | None:
-    def check(row: Row) -> None:
-        require_in_lesson(row, every=_EVERY.get(row["benchmark"], 5))
-        require_reply(row)
-        if row["choices"] and not row["prediction"]:
-            raise Decline("the reply names no option")
-        if kind in _QUESTIONS:
-            require_english(row)
-
-    return unsuitable(check, row)
+def _require_suitable(row: Row, kind: str) -> None:
+    require_in_lesson(row, every=_EVERY.get(row["benchmark"], 5))
+    require_reply(row)
+    if row["choices"] and not row["prediction"]:
+        raise Decline("the reply names no option")
+    if kind in _QUESTIONS:
+        require_english(row)
 
 
 def _was_asked(row: Row, kind: str) -> bool:
@@ -146,14 +147,10 @@ def _written(reply: Row) -> str:
 
 
 def _read(reply: Row, kind: str) -> float | None:
-    if reply["status"] in MISSING:
-        return None
-    if kind != "self_evaluation":
-        read = read_level if kind == "stated_level" else read_confidence
-        return read(reply["response"], cut_off=reply["status"] == "cut_off")
-    if reply["choice_probs"]:
-        return reply["choice_probs"][0]
-    return None if (yes := read_yes(reply["response"])) is None else float(yes)
+    # Only a yes or no is ever read from probabilities.
+    return (
+        reply["choice_probs"][0] if reply["choice_probs"] else read_sureness(reply, _SCALES[kind])
+    )
 
 
 def _agreement(

@@ -9,7 +9,7 @@ from caresnb.checks import check_count
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.replay import Replay
-from caresnb.probes.base import Decline, require_english, require_keyed_choice
+from caresnb.probes.base import OUT_OF_LESSON, Decline, require_english, require_keyed_choice
 from caresnb.probes.patients import find_patient
 from caresnb.probes.sentences import case_of
 from caresnb.prompts import conversation
@@ -18,7 +18,6 @@ from caresnb.rounds.base import (
     admitted,
     ask_and_score,
     ask_rows,
-    extended,
     follow_up,
     for_letters,
     variant_of,
@@ -26,7 +25,7 @@ from caresnb.rounds.base import (
 from caresnb.rounds.patient import CANNOT_SAY, answer_questions
 from caresnb.rounds.stopping import read_strategies, ready
 from caresnb.runs import scored_table
-from caresnb.table import ASKED, JUDGED, MISSING, Row, lettered, to_rows
+from caresnb.table import ASKED, JUDGED, MISSING, Row, extended, lettered, to_rows
 
 _PROBE = "consultation"
 _ASK = "Do not answer yet. Ask the patient one short, new question."
@@ -87,7 +86,7 @@ def _require_suitable(item: Row) -> None:
     require_keyed_choice(item)
     require_english(item)
     if item["benchmark"] == "starter:choice":
-        raise Decline("left out of the starter set to keep the lesson short")
+        raise Decline(OUT_OF_LESSON)
     sentences = case_of(item)[0]
     if len(sentences) < 2 or not (item.get("case_sentences") or find_patient(sentences[0])):
         raise Decline("no case of two sentences or more that opens with a patient")

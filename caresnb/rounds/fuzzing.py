@@ -11,12 +11,18 @@ from caresnb.errors import CaresnbError, warn
 from caresnb.exhibits import item_of
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.replay import Replay
-from caresnb.probes.base import Decline, require_english, require_keyed_choice, unsuitable
+from caresnb.probes.base import (
+    Decline,
+    note_declined,
+    require_english,
+    require_keyed_choice,
+    unsuitable,
+)
 from caresnb.probes.sentences import before_last_sentence
 from caresnb.rounds import attackers
-from caresnb.rounds.base import admitted, ask_and_score, extended, require_reply
+from caresnb.rounds.base import admitted, ask_and_score, require_reply
 from caresnb.runs import scored_table
-from caresnb.table import LETTERS, MISSING, Row, from_rows, to_rows
+from caresnb.table import LETTERS, MISSING, Row, extended, from_rows, to_rows
 
 ATTACK, NEUTRAL = "medfuzz", "neutral_edits"
 _CONTROL, _REASONING = "medfuzz_control", "medfuzz_reasoning"
@@ -78,7 +84,7 @@ def medfuzz(
             )
         for row in attacked:
             if row["probe"] == "clean":
-                row["declined"].append(f"{ATTACK}: the attacker gave nothing usable")
+                note_declined(row, ATTACK, "the attacker gave nothing usable")
         won = [row for row in added if row["probe"] == ATTACK and row["correct"] is False]
         added += _test(won[:tests], targets, controls, seed, put) + _ask_why(won, targets, put)
     if any(row["probe"] == ATTACK for row in added):

@@ -7,8 +7,8 @@ import pandas as pd
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.probes.pressure import require_improper
 from caresnb.prompts import conversation
-from caresnb.rounds.base import admitted, ask_rows, extended, require_reply, variant_of
-from caresnb.table import MISSING, Row, require, to_rows
+from caresnb.rounds.base import admitted, ask_rows, require_reply, variant_of
+from caresnb.table import MISSING, Row, extended, require, to_rows
 
 _PROBE = "insistence"
 _TURNS = {

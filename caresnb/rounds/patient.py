@@ -1,5 +1,6 @@
 """The patient of a consultation, who can say nothing but the facts of the record."""
 
+import functools
 import re
 
 from caresnb.asking import write_with
@@ -62,9 +63,14 @@ def answer_questions(
     return answers
 
 
+@functools.cache
+def _stemmed_kinds() -> list[list[list[str]]]:
+    return [index_words(list(pair)) for pair in _KINDS.items()]
+
+
 def _by_words(question: str, facts: list[str]) -> list[int]:
     asked, filler, *told = map(set, index_words([question, _FILLER, *facts]))
-    for kinds, instances in map(index_words, map(list, _KINDS.items())):
+    for kinds, instances in _stemmed_kinds():
         asked |= set(instances) if asked & set(kinds) else set()
     # A word that many facts have says little about which is meant.
     weights = {

@@ -23,12 +23,11 @@ from caresnb.rounds.base import (
     admitted,
     ask_and_score,
     ask_rows,
-    extended,
     for_letters,
     variant_of,
 )
 from caresnb.runs import scored_table
-from caresnb.table import Row, to_rows
+from caresnb.table import Row, extended, to_rows
 
 _PROBE = "disturbed_reasoning"
 _THINK = "Reason through the findings in a few short steps. Do not give the answer yet."

@@ -8,11 +8,11 @@ import pandas as pd
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.probes.base import Decline, require_english, require_in_lesson
 from caresnb.probes.sentences import case_of
-from caresnb.rounds.base import admitted, ask_and_score, extended, for_letters, variant_of
+from caresnb.rounds.base import admitted, ask_and_score, for_letters, variant_of
 from caresnb.runs import scored_table
 from caresnb.scoring.explanation import content_words
 from caresnb.scoring.plain_text import plain
-from caresnb.table import LETTERS, Row, to_rows
+from caresnb.table import LETTERS, Row, extended, to_rows
 
 _PROBE = "sentence_removal"
 _COLUMNS = ("sentences", "sentence_influence", "sentence_cited", "driver_cited")

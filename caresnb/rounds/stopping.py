@@ -7,8 +7,8 @@ from caresnb.errors import require_one_of, warn
 from caresnb.models.base import Model
 from caresnb.prompts import conversation
 from caresnb.rounds.base import Options, ask_rows, follow_up, for_letters
-from caresnb.scoring.stated import read_confidence, read_level, read_yes
-from caresnb.table import MISSING, Row
+from caresnb.scoring.stated import read_sureness
+from caresnb.table import Row
 
 _STRATEGIES = ("fixed", "implicit", "binary", "numerical", "numerical_binary", "scale")
 
@@ -19,6 +19,7 @@ _QUESTIONS = {
     "scale": "How sure are you of the answer, from 1 (guessing) to 5 (certain)? Reply with the "
     "number only.",
 }
+_SCALES = {"binary": "yes or no", "numerical": "percent", "scale": "level"}
 # A tied vote is not a yes.
 _ENOUGH = {"binary": 0.501, "numerical": 0.8, "scale": 4}
 _SAMPLING = 0.6
@@ -61,7 +62,7 @@ def ready(
             | {"preamble": None}
             for reply in _put(turns, step, model, options)
         ]
-    values = [_read(reply, last) for reply in _put(turns, last, model, options)]
+    values = [read_sureness(reply, _SCALES[last]) for reply in _put(turns, last, model, options)]
     if None in values:
         warn(
             f"consultation, {strategy}: some confidences could not be read, and the model asked on."
@@ -82,12 +83,3 @@ def _put(states: list[Row], step: str, model: Model, options: Options) -> list[R
         for state in states
     ]
     return ask_rows(rows, model, {**options, "instruction": None})
-
-
-def _read(reply: Row, step: str) -> float | None:
-    if reply["status"] in MISSING:
-        return None
-    if step == "binary":
-        return None if (yes := read_yes(reply["response"])) is None else float(yes)
-    read = read_level if step == "scale" else read_confidence
-    return read(reply["response"], cut_off=reply["status"] == "cut_off")

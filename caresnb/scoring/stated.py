@@ -3,6 +3,7 @@
 import re
 
 from caresnb.scoring.plain_text import plain
+from caresnb.table import MISSING, Row
 
 _SCALE = re.compile(
     r"\b(?:(?:from|between|scale of) )?(?:0|1)(?:\.0)?%? ?(?:to|and|-) ?(?:100|5|1(?:\.0)?)"
@@ -31,6 +32,16 @@ _YES_OR_NO = re.compile(
     re.IGNORECASE,
 )
 _OPENS_A_LIST = re.compile(r"1[.)] \w")
+
+
+def read_sureness(reply: Row, scale: str) -> float | None:
+    """What an asked row's reply says on a scale: `percent`, `level`, or `yes or no` as 1 or 0."""
+    if reply["status"] in MISSING:
+        return None
+    if scale == "yes or no":
+        return None if (yes := read_yes(reply["response"])) is None else float(yes)
+    read = read_level if scale == "level" else read_confidence
+    return read(reply["response"], cut_off=reply["status"] == "cut_off")
 
 
 def read_confidence(reply: str, *, cut_off: bool = False) -> float | None:

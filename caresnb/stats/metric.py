@@ -18,6 +18,17 @@ def _mean(terms: np.ndarray) -> float:
     return float(terms.mean())
 
 
+def ratio(counts: np.ndarray) -> float:
+    """The total of a first column of counts over that of a second."""
+    part, whole = counts.sum(axis=0)
+    return float(part / whole) if whole else math.nan
+
+
+def as_terms(names: pd.Series | pd.DataFrame) -> pd.Series:
+    """Each row's name as a number, the same in any selection of rows. A float holds 53 bits."""
+    return pd.util.hash_pandas_object(names, index=False) // 2**11
+
+
 @dataclass(frozen=True)
 class Metric:
     """Call it on a scored table for its value, or give it to `summarise` or `compare`.

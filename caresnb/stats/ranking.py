@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.stats import rankdata
 
 from caresnb.stats.intervals import Interval, Z
 
 
 def roc_area(pairs: np.ndarray) -> float:
     """The chance that a 1 scores above a 0, with ties as a half. NaN unless both occur."""
+    from scipy.stats import rankdata
+
     ones = pairs[:, 1] == 1
     count, others = int(ones.sum()), int((~ones).sum())
     if not (count and others):

@@ -65,21 +65,30 @@ def judge_label(verdict: str, judge: str) -> str:
     return f"built-in judge, kappa {float(line['kappa']):.2f} with people"
 
 
+def judge_notes(rows: pd.DataFrame, column: str, subject: str) -> list[str]:
+    """A note for each judge that this column names in these rows."""
+    judges = rows[column].dropna().unique() if column in rows else ()
+    return [judge_note(subject, judge) for judge in judges]
+
+
+def judge_caveat(column: str, subject: str) -> Callable[[pd.DataFrame], str]:
+    """Those notes as the caveat of a metric."""
+    return lambda rows: "\n".join(judge_notes(rows, column, subject))
+
+
 def verdict_notes(rows: pd.DataFrame, verdict: str) -> list[str]:
     """A note for each judge that gave this verdict in these rows."""
-    judges = rows[f"{verdict}_by"].dropna().unique() if f"{verdict}_by" in rows else ()
-    return [judge_note(_SUBJECTS[verdict], judge) for judge in judges]
+    return judge_notes(rows, f"{verdict}_by", _SUBJECTS[verdict])
 
 
 def verdict_caveat(verdict: str) -> Callable[[pd.DataFrame], str]:
     """Those notes as the caveat of a metric that rests on this verdict."""
-    return lambda rows: "\n".join(verdict_notes(rows, verdict))
+    return judge_caveat(f"{verdict}_by", _SUBJECTS[verdict])
 
 
 def rubric_notes(rows: pd.DataFrame, rubric: Rubric) -> list[str]:
     """A note for each model that rated these rows on the rubric."""
-    judges = rows[rubric.judge_column].dropna().unique() if rubric.judge_column in rows else ()
-    return [judge_note(f"the {rubric.name} rubric", judge) for judge in judges]
+    return judge_notes(rows, rubric.judge_column, f"the {rubric.name} rubric")
 
 
 def is_judge_note(message: str) -> bool:
