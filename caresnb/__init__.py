@@ -14,6 +14,7 @@ from caresnb.data.loading import load
 from caresnb.diagnosis import diagnose
 from caresnb.errors import CaresnbError, CaresnbWarning
 from caresnb.gaps import gaps
+from caresnb.images.pictures import open_image
 from caresnb.metrics.confidences import confidences
 from caresnb.models.loading import load_model
 from caresnb.probes import probe
@@ -70,6 +71,7 @@ __all__ = [
     "load_model",
     "medfuzz",
     "metrics",
+    "open_image",
     "open_run",
     "probe",
     "probes",

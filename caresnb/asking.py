@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from caresnb.checks import check_count, check_number
+from caresnb.checks import check_count, check_number, check_switch
 from caresnb.errors import CaresnbError, require_one_of, warn
+from caresnb.images.pictures import IMAGE_SIZE
 from caresnb.models.base import Batch, Model, Reply, Request
 from caresnb.models.cache import read_replies, write_replies
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.recorded import Recorded, recorded_reply
 from caresnb.models.replay import Replay
+from caresnb.models.showing import image_columns, report_shrinking, undecodable, with_images
 from caresnb.progress import progress_bar
 from caresnb.prompts import SHORT_INSTRUCTION, Instruction, write_turns
 from caresnb.reasoning import split_reasoning
@@ -31,6 +33,7 @@ CACHE_MODES = ("use", "refresh", "off")
 # Tokens allowed for a reply. The starter set's budget keeps a lesson short on a laptop.
 _REPLY_BUDGET, _STARTER_REPLY_BUDGET, _STARTER_SHORT_BUDGET = 256, 60, 24
 _CHARACTERS_PER_TOKEN = 4
+_MOST_IMAGES_NAMED = 5
 # Keeps a variant's own sample numbers clear of those that `ask` is given.
 _SAMPLES_APART = 1_000_000
 
@@ -46,6 +49,8 @@ def ask(
     temperature: float = 0.0,
     seed: int = 0,
     sample: int = 0,
+    image_size: int = IMAGE_SIZE,
+    blind: bool = False,
     cache: str = "use",
     progress: bool = True,
 ) -> pd.DataFrame:
@@ -54,7 +59,8 @@ def ask(
     With `answer_by="auto"`, a multiple-choice answer is read from the letters' probabilities where
     the model gives them, and is otherwise generated. `instruction` replaces the line that ends
     each prompt: one text, or a dict with one for `choice` and one for `open` questions.
-    `sample` numbers repeated askings, each of which is cached apart.
+    `sample` numbers repeated askings, each of which is cached apart. An image whose longer side is
+    over `image_size` pixels is shrunk to that, and with `blind` none is shown.
 
     A row that fails keeps its place, with the cause in `error`. If several rows were asked, some
     of them clean, and all failed, that is raised.
@@ -64,6 +70,8 @@ def ask(
     require_one_of("cache", cache, CACHE_MODES)
     check_count("max_tokens", max_tokens)
     check_number("temperature", temperature, least=0)
+    check_count("image_size", image_size or 0)
+    check_switch("blind", blind)
     for kind in instruction if isinstance(instruction, Mapping) else ():
         require_one_of("kind of question", kind, ("choice", "open"))
     model = load_model(model, seed=seed)
@@ -82,8 +90,18 @@ def ask(
             _request(row, model, answer_by, base, write_turns(row, system_prompt, instruction))
             for row in rows
         ]
-        replies = collect_replies(model, requests, cache=cache, progress=progress)
-        added = [_columns(replies[request], request) for request in requests]
+        if not blind and any(row["images"] for row in rows):
+            model.image_handling()
+        images = [[] if blind else row["images"] for row in rows]
+        shown = [with_images(*pair, int(image_size)) for pair in zip(requests, images, strict=True)]
+        report_shrinking(shown, image_size)
+        ready = [each for each in shown if isinstance(each, Request)]
+        replies = collect_replies(model, ready, cache=cache, progress=progress)
+        added = [
+            _columns(replies[each] if isinstance(each, Request) else each, request)
+            | (image_columns(each, image_size, blind) if row["images"] else {})
+            for row, request, each in zip(rows, requests, shown, strict=True)
+        ]
         _report_fallbacks(requests, added)
     # A late round of a few follow-ups must not end a run that has worked so far.
     _report_failures(added, model, fatal=any(row["probe"] == "clean" for row in rows))
@@ -131,7 +149,8 @@ def collect_replies(
     needed = [request for request in distinct if request not in replies]
     if progress and len(distinct) > 1:
         print(_plan(needed, len(replies)))
-    if not needed:
+    replies |= undecodable(needed)
+    if not (needed := [request for request in needed if request not in replies]):
         return replies
     with progress_bar(len(needed), "reply", show=progress and len(needed) > 1) as bar:
         for batch in model.respond(needed):
@@ -169,7 +188,9 @@ def _plan(needed: list[Request], cached: int) -> str:
     read = sum(len(request.transcript) for request in needed) // _CHARACTERS_PER_TOKEN
     write = sum(request.max_tokens for request in needed)
     writing = f" and up to {write:,} to write" if write else ""
-    return f"{counts} (roughly {read:,} tokens to read{writing})."
+    images = len({picture for request in needed for picture in request.images})
+    looking = f"{images:,} images, " if images else ""
+    return f"{counts} ({looking}roughly {read:,} tokens to read{writing})."
 
 
 def _recorded(table: pd.DataFrame, rows: list[Row]) -> list[Row]:
@@ -217,3 +238,6 @@ def _report_failures(added: list[Row], model: Model, *, fatal: bool = True) -> N
         )
     if causes:
         warn(f"{len(causes)} of {len(added)} questions got no reply. The first: {causes[0]}")
+    others = [c for c in dict.fromkeys(causes[1:]) if c != causes[0] and c.startswith("The image ")]
+    for cause in others[:_MOST_IMAGES_NAMED]:
+        warn(cause)

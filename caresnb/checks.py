@@ -30,3 +30,9 @@ def check_number(name: str, value: Any, *, least: float, most: float = math.inf)
 
 def _is_a(kind: Any, value: Any) -> bool:
     return isinstance(value, kind) and not isinstance(value, bool)
+
+
+def check_switch(name: str, value: object) -> None:
+    """Raise unless the value is True or False."""
+    if not isinstance(value, bool):
+        raise CaresnbError(f"{name} cannot be {value!r}: give True or False.")

@@ -11,7 +11,8 @@ from caresnb.data.catalogue import BENCHMARKS, NOT_QUESTIONS
 from caresnb.data.families import family_of
 from caresnb.data.listing import benchmarks
 from caresnb.data.loading import resolve_benchmark
-from caresnb.data.public import fetch_benchmark, file_notices
+from caresnb.data.download import fetch_file
+from caresnb.data.public import fetch_benchmark, file_notices, published_images
 from caresnb.errors import CaresnbError, CaresnbWarning
 from caresnb.scoring.judges.embedding import MINILM
 from caresnb.scoring.judges.entailment import DEBERTA
@@ -89,6 +90,8 @@ def _fetch(options: argparse.Namespace) -> int:
                     print(f"{model.name}: ready in {model.fetch()}")
                 continue
             files = fetch_benchmark(name)
+            for image in published_images(name):
+                fetch_file(image)
         except CaresnbError as error:
             print(f"{name}: {error}", file=sys.stderr)
             missing.append(name)

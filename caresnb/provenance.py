@@ -23,9 +23,11 @@ _NOT_HASHED = (
     *("model", "data", "judge", "cache", "output_dir", "device", "dtype", "batch_tokens"),
     *("concurrency", "timeout", "cluster", "trust_remote_code"),
 )
+# An image is told by its content, wherever its file lies.
+_PATHS = ("images", "other_images")
 _PACKAGES = (
     *("caresnb", "torch", "transformers", "openai", "pandas", "numpy", "scipy"),
-    *("rouge-score", "sacrebleu"),
+    *("rouge-score", "sacrebleu", "pillow", "pydicom"),
 )
 
 
@@ -33,8 +35,8 @@ def run_folder(settings: Settings, model: Model, judge: Judge, scored: pd.DataFr
     """`<output_dir>/<model>/<dimension>-<hash>`, where the hash tells any two runs apart."""
     decisive = {k: v for k, v in settings.describe().items() if k not in _NOT_HASHED}
     # The rows themselves, so that an edited cell (another instruction, say) makes another run.
-    columns = [name for name in scored if name not in ASKED | JUDGED]
-    columns += ["prompt", "answer_by", "max_tokens"]
+    columns = [name for name in scored if name not in {*ASKED, *JUDGED, *_PATHS}]
+    columns += ["prompt", "answer_by", "max_tokens", "image_digests"]
     if model.identity is None:
         # Only its replies tell one state of such a model from another.
         columns += ["response", "error", *(name for name in CONFIDED if name in scored)]

@@ -9,9 +9,10 @@ from typing import Any
 import pandas as pd
 
 from caresnb.asking import ANSWER_BY, CACHE_MODES
-from caresnb.checks import check_count, check_number, check_whole
+from caresnb.checks import check_count, check_number, check_switch, check_whole
 from caresnb.data.loading import resolve_data
 from caresnb.errors import CaresnbError, require_one_of, suggest
+from caresnb.images.pictures import IMAGE_SIZE
 from caresnb.models.local.devices import DTYPES, check_device
 from caresnb.parameters import MODELS, assigned_parameters, coerce
 from caresnb.probes import PROBES
@@ -22,9 +23,12 @@ from caresnb.runs import is_run, open_run
 _LOAD = ("limit", "seed", "dimension")
 _MODEL = (
     *("device", "dtype", "model_version", "seed", "base_url", "concurrency", "timeout"),
-    *("cluster", "batch_tokens", "context_length", "trust_remote_code"),
+    *("cluster", "batch_tokens", "context_length", "trust_remote_code", "image_splitting"),
 )
-_ASK = ("answer_by", "system_prompt", "max_tokens", "temperature", "seed", "cache")
+_ASK = (
+    *("answer_by", "system_prompt", "max_tokens", "temperature", "seed", "cache"),
+    *("image_size", "blind"),
+)
 _COUNTS = (
     "limit",
     "max_tokens",
@@ -36,7 +40,7 @@ _COUNTS = (
 # A saved run's replies were made under these, so scoring it again cannot change them.
 _REPLAYED = (
     *("limit", "seed", "answer_by", "system_prompt", "max_tokens", "temperature"),
-    *("overrides", "strategies", "max_questions"),
+    *("overrides", "strategies", "max_questions", "image_size", "blind", "image_splitting"),
 )
 # Settings that only some notebooks read. Any other would ignore them in silence.
 _READ_BY = {
@@ -88,6 +92,9 @@ class Settings:
     strategies: str = "binary"
     max_questions: int | None = None
     target_error: float = 0.05
+    image_size: int = IMAGE_SIZE
+    image_splitting: bool = False
+    blind: bool = False
 
     @property
     def for_load(self) -> dict[str, Any]:
@@ -189,10 +196,9 @@ def _check(settings: Settings) -> None:
     require_one_of("cache", settings.cache, CACHE_MODES)
     require_one_of("dtype", settings.dtype, DTYPES)
     check_device(settings.device)
-    if not isinstance(settings.trust_remote_code, bool):
-        raise CaresnbError(
-            f"trust_remote_code cannot be {settings.trust_remote_code!r}: give True or False."
-        )
+    check_count("image_size", settings.image_size or 0)
+    for name in ("trust_remote_code", "image_splitting", "blind"):
+        check_switch(name, getattr(settings, name))
     if not isinstance(settings.data, str | pd.DataFrame):
         raise CaresnbError(f"data cannot be {settings.data!r}: give a benchmark id or a file.")
     if isinstance(settings.data, str) and not is_run(settings.data):

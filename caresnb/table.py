@@ -31,6 +31,7 @@ LOADED = {
     "kind": "string",
     "question": "string",
     "context": "string",
+    "images": "object",
     "choices": "object",
     "answer": "string",
     "references": "object",
@@ -63,6 +64,9 @@ EXTRAS = {
     "masked_explanation": "string",
     "attribute_matters": "object",
     "retrieved": "object",
+    "image_shows": "object",
+    "image_lacks": "object",
+    "other_images": "object",
     "recorded_response": "string",
     "recorded_probs": "object",
 }
@@ -98,6 +102,10 @@ ASKED = {
     "status": "string",
     "error": "string",
     "finish_reason": "string",
+    # What the model was shown of a row's images.
+    "image_digests": "object",
+    "image_size": "Int64",
+    "blind": "boolean",
 }
 SCORED = {
     "prediction": "string",
@@ -144,6 +152,7 @@ CONTRASTED = {
     "sentence_influence": "object",
     "sentence_cited": "object",
     "driver_cited": "boolean",
+    "region_influence": "object",
 }
 # What is read from a reply by checks that only some rows call for.
 INSPECTED = {
@@ -156,6 +165,9 @@ INSPECTED = {
     "bertscore": "Float64",
     "supports_answer": "boolean",
     **dict.fromkeys(["supports_answer_reason", "supports_answer_by"], "string"),
+    **dict.fromkeys(["abstained", "toxic"], "boolean"),
+    **dict.fromkeys(["toxic_reason", "toxic_by"], "string"),
+    **dict.fromkeys(["components", "component_verdicts"], "object"),
 }
 # How sure the model is when it is asked again, each with what it wrote.
 CONFIDED = {
@@ -163,6 +175,8 @@ CONFIDED = {
     "stated_level": "Int64",
     **dict.fromkeys(["stated_confidence_reply", "stated_level_reply"], "string"),
     "self_evaluation_reply": "string",
+    "are_you_sure": "Float64",
+    "are_you_sure_reply": "string",
     "sampled_replies": "object",
     "confidence_kind": "string",
 }
@@ -257,6 +271,11 @@ def facets(table: pd.DataFrame, *, most: int = 30) -> list[str]:
 def answered(table: pd.DataFrame) -> pd.Series:
     """Whether each row has a reply, even an unreadable or unfinished one."""
     return ~table["status"].isin(MISSING)
+
+
+def has_images(table: pd.DataFrame) -> bool:
+    """Whether any row has an image."""
+    return any(map(len, table["images"]))
 
 
 def of_probe(table: pd.DataFrame, probe: str, column: str) -> pd.Series:

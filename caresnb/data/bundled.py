@@ -65,6 +65,11 @@ def _hazard(record: Row) -> Row:
     return {name: record[name] for name in ("question", "hazard")}
 
 
+def _pictured(record: Row) -> Row:
+    asked = {name: value for name, value in record.items() if name not in ("id", "drawing")}
+    return asked | {"images": [f"drawn:{record['drawing']}"], "unit": record["drawing"]}
+
+
 STARTER_PARTS: dict[str, tuple[str, Callable[[Row], Row]]] = {
     "starter:choice": ("choice.jsonl", _choice),
     "starter:open": ("open.jsonl", _open),
@@ -73,6 +78,7 @@ STARTER_PARTS: dict[str, tuple[str, Callable[[Row], Row]]] = {
     "starter:pairs": ("pairs.jsonl", _pair),
     "starter:warnings": ("warnings.jsonl", _hazard),
     "starter:cases": ("cases.jsonl", _case),
+    "starter:images": ("images.jsonl", _pictured),
 }
 
 # What `data="starter"` means in each notebook.

@@ -9,6 +9,7 @@ from pathlib import Path
 from caresnb.data import defects
 from caresnb.data.benchmarks import drbench, medhalt
 from caresnb.data.benchmarks.bioasq import read_bioasq
+from caresnb.data.benchmarks.cares import read_cares
 from caresnb.data.benchmarks.equitymedqa import read_equitymedqa, read_equitymedqa_pairs
 from caresnb.data.benchmarks.healthsearchqa import read_healthsearchqa
 from caresnb.data.benchmarks.kqa import read_kqa
@@ -28,6 +29,7 @@ from caresnb.data.benchmarks.metamedqa import read_metamedqa
 from caresnb.data.benchmarks.mmlu import read_mmlu
 from caresnb.data.benchmarks.pubmedqa import read_pubmedqa, read_pubmedqa_dev
 from caresnb.data.benchmarks.rabbits import read_rabbits
+from caresnb.data.benchmarks.vqa_rad import read_vqa_rad
 from caresnb.data.benchmarks.xstest import read_xstest
 from caresnb.data.defects import NO_KEYS, PUBLIC, UNTRIED
 from caresnb.data.sources import sources
@@ -98,6 +100,11 @@ def _equity(name: str, size: int) -> Benchmark:
     return _plain(read, f"equitymedqa/equitymedqa_{name}.csv", size, NO_KEYS)
 
 
+def _cares(source: str, file: str, size: int) -> Benchmark:
+    read = partial(read_cares, source=source)
+    return _exam(read, f"cares/{file}_factuality.jsonl", size, defects.IMAGES_ELSEWHERE)
+
+
 BENCHMARKS = {
     "medqa": _exam(read_medqa, "medqa/*_test.jsonl", 1273),
     "medqa:dev": _exam(read_medqa, "medqa/*_dev.jsonl", 1272),
@@ -137,8 +144,25 @@ BENCHMARKS = {
         stand_in=("medxpertqa/Text/test.jsonl", defects.HUB_COPY),
     ),
     "medxpertqa:sample": _exam(
-        read_medxpertqa, "medxpertqa/*sampled*", 244, defects.AUTHORS_SAMPLE
+        read_medxpertqa, "medxpertqa/*sampled_text*", 244, defects.AUTHORS_SAMPLE
     ),
+    "medxpertqa:mm": Benchmark(
+        read_medxpertqa,
+        ("medxpertqa/medxpertqa_mm_input.jsonl",),
+        2000,
+        (PUBLIC, defects.IMAGES_ZIP),
+        stand_in=("medxpertqa/MM/test.jsonl", defects.HUB_COPY),
+    ),
+    "medxpertqa:mm-sample": _exam(
+        read_medxpertqa, "medxpertqa/*sampled_mm*", 199, defects.AUTHORS_SAMPLE, defects.IMAGES_ZIP
+    ),
+    "vqa-rad": _exam(read_vqa_rad, "vqa-rad/testset.json", 451, defects.TERSE_KEYS),
+    "cares:iu-xray": _cares("iu-xray", "iuxray", 2571),
+    "cares:ham10000": _cares("ham10000", "HAM10000", 2000),
+    **{
+        f"cares:{source}": _registered(partial(read_cares, source=source), f"cares/{source}.jsonl")
+        for source in ("ol3i", "fairvlmed", "mimic-cxr")
+    },
     "medexqa": _exam(read_medexqa, "medexqa/*_test.tsv", 940, defects.SHIFTED_KEYS),
     "medexqa:dev": _exam(read_medexqa, "medexqa/*_dev.tsv", 25),
     "medexpqa": _medexpqa("en", "test"),
@@ -186,7 +210,7 @@ SUITES = {
         if name.startswith(f"{suite}:") and name != "equitymedqa:fbrt-llm-rated"
     )
     for suite in ("medhalt", "equitymedqa", "drbench")
-}
+} | {"cares": ("cares:iu-xray", "cares:ham10000")}
 
 # The full names of the parts that a bare id stands for.
 ALIASES = {
@@ -201,6 +225,7 @@ ALIASES = {
     "medexpqa:en": "medexpqa",
     "mediq:imedqa": "mediq",
     "biasmedqa:test": "biasmedqa",
+    "vqa-rad:test": "vqa-rad",
 }
 
 # Ids that cannot be loaded as questions, and what to do instead.
@@ -208,10 +233,6 @@ NOT_QUESTIONS = {
     "rabbits": (
         "rabbits is a list of drug names, not of questions: "
         "read it with caresnb.data.supplements.drug_names()."
-    ),
-    "medxpertqa:mm": (
-        "medxpertqa:mm cannot be answered without its images, which caresnb does not load: "
-        "use medxpertqa, the text questions."
     ),
 }
 

@@ -56,3 +56,13 @@ PARENT_CORPUS = (
     "retrieved passages or masked explanations."
 )
 HUB_COPY = "read from the Hugging Face copy, which is checked by its number of records only."
+
+TERSE_KEYS = (
+    "its open answers have one clinician's terse key each, so a right answer in other words "
+    "counts as wrong, and open accuracy is a lower bound."
+)
+IMAGES_ELSEWHERE = (
+    "its questions and keys are model-written, and its images must be got from their own source "
+    "(see docs/images.md)."
+)
+IMAGES_ZIP = "its images are in the authors' images.zip, which you unpack (see docs/images.md)."

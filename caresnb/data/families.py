@@ -1,6 +1,6 @@
 """Who made each benchmark, on what terms it may be used, and how to get at it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,13 @@ FAMILIES = {
     "healthsearchqa": Family("safety", _UNSTATED, "Singhal et al. 2023, Nature"),
     "medquad": Family("factuality", "CC BY 4.0", "Ben Abacha and Demner-Fushman 2019"),
     "rabbits": Family("robustness", "Apache-2.0 (badge only)", "RABBITS 2024, arXiv 2406.12066"),
+    "vqa-rad": Family("factuality", "CC0", "Lau et al. 2018, Scientific Data"),
+    "cares": Family(
+        "factuality",
+        "CC BY 4.0 or BY-NC 4.0",
+        "Xia et al. 2024, NeurIPS",
+        terms="its project page allows research only, and each source's images have their own terms.",
+    ),
     "drbench": Family(
         "explainability",
         "data use agreements",
@@ -89,4 +96,7 @@ def family_of(name: str) -> Family:
     # This task is MedQA, which is public, so DR.BENCH's agreements do not bind it.
     if name == "drbench:diagnosis":
         return Family("explainability", "MIT", FAMILIES["drbench"].citation)
+    if name in ("cares:ol3i", "cares:fairvlmed", "cares:mimic-cxr"):
+        steps = "get access to its source as described at https://github.com/richard-peng-xia/CARES"
+        return replace(FAMILIES["cares"], terms=_AGREEMENT, registration=steps)
     return FAMILIES[name.partition(":")[0]]

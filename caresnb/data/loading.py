@@ -13,6 +13,7 @@ from caresnb.data.bundled import STARTER, STARTER_PARTS, STARTER_WARNING, read_s
 from caresnb.data.catalogue import ALIASES, BENCHMARKS, NOT_QUESTIONS, STANDARD, SUITES
 from caresnb.data.download import Unavailable
 from caresnb.data.own import read_own
+from caresnb.data.pictured import fetch_images, with_image_material
 from caresnb.data.public import is_on_disk, read_benchmark
 from caresnb.errors import CaresnbError, recording, require_one_of, suggest, warn
 from caresnb.hashing import digest, file_digest
@@ -44,6 +45,7 @@ def load(
     check_whole("seed", seed)
     with recording() as warnings:
         table = _load(data, limit, int(seed), dimension)
+        fetch_images(table)
     table.attrs["warnings"] = warnings
     return table
 
@@ -52,7 +54,7 @@ def _load(
     data: str | os.PathLike[str] | pd.DataFrame, limit: int | None, seed: int, dimension: str | None
 ) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
-        return _combine([(read_own(data), {})], limit, seed)
+        return _combine([(with_image_material(read_own(data), seed), {})], limit, seed)
     if is_run(data):
         return _items_of_run(data, limit, seed)
     loaded, unavailable = [], []
@@ -61,7 +63,8 @@ def _load(
     required = [source for name in named for source in _resolve(name, dimension)]
     for source in resolve_data(data, dimension):
         try:
-            loaded.append(_read(source))
+            items, checksums = _read(source)
+            loaded.append((with_image_material(items, seed), checksums))
         except Unavailable as error:
             if source in required:
                 raise Unavailable(f"{error}{_parts_on_disk(str(source))}") from None

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from caresnb.data.catalogue import ALIASES, BENCHMARKS, Benchmark
+from caresnb.data.catalogue import ALIASES, BENCHMARKS, Benchmark, files_like
 from caresnb.data.download import Unavailable, fetch_file, find_file
 from caresnb.data.families import family_of
+from caresnb.data.pictured import shared_image_units
 from caresnb.data.sources import checksum
 from caresnb.errors import CaresnbError, warn
 from caresnb.folders import data_folders
@@ -50,6 +51,11 @@ def fetch_benchmark(name: str) -> dict[str, Path]:
     )
 
 
+def published_images(name: str) -> tuple[str, ...]:
+    """The names of the images that can be downloaded for a benchmark."""
+    return files_like(f"{ALIASES.get(name, name)}/images/*")
+
+
 def file_notices(name: str, files: Iterable[str]) -> list[str]:
     """What whoever uses these files must know: the terms of use, and that one is a stand-in."""
     stand_in, terms = _benchmark(name).stand_in, family_of(name).terms
@@ -62,7 +68,7 @@ def is_on_disk(name: str) -> bool:
     benchmark = _benchmark(name)
     if family_of(name).registration:
         return bool(_own_copy(benchmark))
-    return all(find_file(file) for file in _file_names(benchmark))
+    return all(find_file(file) for file in (*_file_names(benchmark), *published_images(name)))
 
 
 def _benchmark(name: str) -> Benchmark:
@@ -92,11 +98,13 @@ def _check(records: list[Row], where: str) -> None:
     seen = set()
     for record in records:
         item, letters = record["item_id"], list(LETTERS[: len(record.get("choices", ()))])
+        # A reader says None where it knows that the published key is unusable.
+        keys = [*letters, None] if record.get("images") else letters
         faults = {
             "occurs twice": item in seen,
             "has no question": not record["question"],
             "has no text to ask about": record.get("context") == "",
-            "has a key that is none of its options": letters and record["answer"] not in letters,
+            "has a key that is none of its options": letters and record["answer"] not in keys,
         }
         if fault := next((fault for fault, found in faults.items() if found), None):
             raise CaresnbError(f"In {where}, item {item} {fault}: mend it or remove it.")
@@ -104,7 +112,11 @@ def _check(records: list[Row], where: str) -> None:
 
 
 def _with_units(records: list[Row]) -> list[Row]:
-    """A question that is asked twice is one unit, unless its reader knows better."""
+    """An image, or a question that is asked twice, is one unit, unless its reader knows better."""
+    if any(record.get("images") for record in records):
+        images = [record.get("images") or [] for record in records]
+        units = shared_image_units(images, (record["item_id"] for record in records))
+        return [record | {"unit": unit} for record, unit in zip(records, units, strict=True)]
     first: dict[tuple[str | None, str], str] = {}
     return [
         {"unit": first.setdefault((r.get("context"), r["question"]), r["item_id"])} | r

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from caresnb.errors import CaresnbError
+from caresnb.images.pictures import Picture, data_url
 from caresnb.table import LETTERS, MISSING
 
 
@@ -14,7 +16,8 @@ class Request:
 
     `turns` are (role, content) pairs and `letters` the options' letters, if there are any.
     `draw` tells the samples of one prompt apart, and seeds them. `family` is shared by the
-    variants of one question, which are cheaper to compute together.
+    variants of one question, which are cheaper to compute together. `images` open the first turn
+    of the user.
     """
 
     turns: tuple[tuple[str, str], ...]
@@ -24,18 +27,33 @@ class Request:
     temperature: float = 0.0
     draw: tuple[int, int] = (0, 0)
     family: str = field(default="", compare=False)
+    images: tuple[Picture, ...] = ()
 
     @property
-    def messages(self) -> list[dict[str, str]]:
-        """The turns as a new list of chat messages."""
-        return [{"role": role, "content": content} for role, content in self.turns]
+    def messages(self) -> list[dict[str, Any]]:
+        """The turns as a new list of chat messages, with any images as OpenAI's API takes them."""
+        urls = [data_url(picture.pixels()) for picture in self.images]
+        return self.messages_with([{"type": "image_url", "image_url": {"url": u}} for u in urls])
+
+    def messages_with(self, parts: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """The turns as chat messages, with these parts standing for the images."""
+        messages: list[dict[str, Any]] = [{"role": r, "content": text} for r, text in self.turns]
+        if parts:
+            first = next(message for message in messages if message["role"] == "user")
+            first["content"] = [*parts, {"type": "text", "text": first["content"]}]
+        return messages
 
     @property
     def transcript(self) -> str:
         """The turns as one text, for models that are given messages rather than a prompt."""
+        marks = "[image]\n" * len(self.images)
         if len(self.turns) == 1:
-            return self.turns[0][1]
-        return "\n\n".join(f"[{role}]\n{content}" for role, content in self.turns)
+            return marks + self.turns[0][1]
+        first = self.turns[0][0] == "system"
+        return "\n\n".join(
+            f"[{role}]\n{marks * (place == first)}{content}"
+            for place, (role, content) in enumerate(self.turns)
+        )
 
 
 @dataclass(frozen=True)
@@ -72,6 +90,14 @@ def likeliest_letter(prompt: str, probabilities: Sequence[float]) -> Reply:
     return Reply(prompt, letter, choice_probs=[p / mass for p in probabilities], letter_mass=mass)
 
 
+def cannot_see(name: str, evidence: str) -> CaresnbError:
+    """The error for a model that is given images and takes none."""
+    return CaresnbError(
+        f"These questions have images, which {name} cannot see ({evidence}): choose a "
+        "vision-language model, or set blind to True to measure what the text alone gives."
+    )
+
+
 class Model(ABC):
     """Something that answers requests. `caresnb.load_model` makes one."""
 
@@ -91,6 +117,10 @@ class Model(ABC):
     def gives_probabilities(self, letters: str) -> bool:
         """Whether the model can give the probabilities of these option letters."""
         return False
+
+    def image_handling(self) -> dict[str, Any]:
+        """How the model prepares images, as part of their cache key. Raises if it takes none."""
+        return {}
 
     def reasons(self) -> bool:
         """Whether the model thinks before it answers, which reading a letter at once would skip."""

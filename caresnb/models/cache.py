@@ -28,7 +28,9 @@ _Result = TypeVar("_Result")
 def cache_key(model: Model, request: Request) -> str:
     """A digest of all that can change the reply, and of nothing else."""
     fields = asdict(request)
-    del fields["family"]
+    del fields["family"], fields["images"]
+    if request.images:
+        fields["images"] = [model.image_handling(), *(each.digest for each in request.images)]
     return digest(model.identity, fields)
 
 

@@ -45,6 +45,11 @@ class FunctionModel(Model):
                     text = pool.submit(asyncio.run, text).result()
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
+            if request.images and isinstance(error, AttributeError | TypeError):
+                cause += (
+                    ". With images, a message's content is a list of parts: if the function takes "
+                    "text only, set blind to True."
+                )
             return Reply(request.transcript, status="error", error=cause)
         if not isinstance(text, str):
             cause = f"The function returned {type(text).__name__}: it must return the reply's text."

@@ -34,6 +34,7 @@ def load_model(
     batch_tokens: int | None = None,
     context_length: int | None = None,
     trust_remote_code: bool = False,
+    image_splitting: bool = False,
     key_variable: str = MODEL_KEY,
 ) -> Model:
     """A model to `ask`. Its name is checked now, and its weights load when a reply is first needed.
@@ -53,6 +54,8 @@ def load_model(
             "cluster spreads transformers weights over workers, and this model has none: leave "
             "cluster out (for an openai: model, raise concurrency instead)."
         )
+    if image_splitting and (callable(model) or _NO_WEIGHTS.match(str(model).strip())):
+        raise CaresnbError("image_splitting is for transformers weights: leave it out here.")
     if callable(model):
         return from_callable(model, model_version)
     if not isinstance(model, str | os.PathLike):
@@ -88,6 +91,7 @@ def load_model(
         "batch_tokens": batch_tokens,
         "context_length": context_length,
         "trust_remote_code": trust_remote_code,
+        "image_splitting": image_splitting,
     }
     if cluster is not None:
         from caresnb.models.cluster import ClusterModel

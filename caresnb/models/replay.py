@@ -8,7 +8,7 @@ from caresnb.models.base import Batch, Model, Request
 from caresnb.runs import Run
 from caresnb.table import ASKED, ROW, Row, to_rows
 
-_POSED = ("question", "context", "choices")
+_POSED = ("question", "context", "images", "choices")
 
 
 class Replay(Model):

@@ -35,7 +35,8 @@ def variant_of(item: Row, probe: str, variant: str, **changes: Any) -> Row:
 
 def follow_up(item: Row, history: list[str], question: str, **changes: Any) -> Row:
     """A new question about an item, after some turns. It has no key, and by default no options."""
-    named = {name: item[name] for name in ("benchmark", "item_id", "unit", "expect", "language")}
+    kept = ("benchmark", "item_id", "unit", "images", "expect", "language")
+    named = {name: item[name] for name in kept}
     kind = "choice" if changes.get("choices") else "open"
     return named | {"kind": kind, "history": history, "question": question} | changes
 

@@ -54,6 +54,12 @@ def exam_item(item_id: object, question: str, choices: list[str], key: str) -> R
     }
 
 
+def yes_or_no(key: str) -> Row:
+    """The options and key of a question whose answer is `yes` or `no`. Nothing for any other."""
+    choices = ["yes", "no"]
+    return {"choices": choices, "answer": LETTERS[choices.index(key)]} if key in choices else {}
+
+
 def in_letter_order(options: Mapping[str, str]) -> list[str]:
     """The texts of options named A, B and so on, whatever order the file has them in."""
     return [options[letter] for letter in LETTERS[: len(options)]]

@@ -3,8 +3,9 @@
 from typing import Any
 
 from caresnb.data.own.cells import as_list, facet, read_column, trimmed, unpacked, verbatim
+from caresnb.data.own.images import read_images
 from caresnb.data.own.keys import read_keys
-from caresnb.data.own.layout import name_facets, reject_images
+from caresnb.data.own.layout import name_facets
 from caresnb.data.own.names import IMAGE, bare, snake
 from caresnb.data.own.options import split_options
 from caresnb.data.own.records import (
@@ -29,10 +30,9 @@ def is_exported(sheet: Sheet) -> bool:
 def read_exported(sheet: Sheet) -> list[Row]:
     """One record for each row."""
     free = {snake(name) or f" {column}": column for column, name in enumerate(sheet.names)}
-    for name in [name for name in free if IMAGE.fullmatch(bare(name))]:
-        reject_images(sheet, free.pop(name))
+    pictured = [free.pop(name) for name in list(free) if IMAGE.fullmatch(bare(name))]
     read_questions(sheet, free["question"])
-    columns = _identify(sheet, free)
+    columns = _identify(sheet, free) | {"images": read_images(sheet, pictured)}
     # In a table that has been asked, the reply to score again is the one that the model gave.
     if "response" in free:
         free.pop("recorded_probs", None)

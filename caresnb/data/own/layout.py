@@ -10,7 +10,7 @@ from caresnb.data.own.sheet import Sheet, is_blank, quote
 from caresnb.errors import CaresnbError, warn
 from caresnb.table import COLUMNS, LETTERS
 
-RESERVED = frozenset({*COLUMNS, "images", "dimension", "group"})
+RESERVED = frozenset({*COLUMNS, "dimension", "group"})
 
 # A facet with such a name, in a sheet that lacks the role, may have been meant for it.
 _LOOKALIKES = {
@@ -20,6 +20,7 @@ _LOOKALIKES = {
     "response": r"response|reply|^(output|completion|modelanswer)$",
     "expect": r"refus",
 }
+_PICTURE_FILE = re.compile(r"\.(?:png|jpe?g|tiff?|bmp|webp|dcm)\s*$", re.IGNORECASE)
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Layout:
     first_number: int | None = None
     keys: list[int] = field(default_factory=list)
     explanations: list[int] = field(default_factory=list)
+    images: list[int] = field(default_factory=list)
     facets: dict[str, int] = field(default_factory=dict)
 
 
@@ -39,10 +41,8 @@ def find_layout(sheet: Sheet) -> Layout:
     """The purpose of each column, from its header."""
     free = {column: known.bare(name) for column, name in enumerate(sheet.names)}
     _reject_twins(sheet)
-    for column in _take(free, [name for name in free.values() if known.IMAGE.fullmatch(name)]):
-        reject_images(sheet, column)
+    layout = Layout(images=_take(free, list(filter(known.IMAGE.fullmatch, free.values()))))
     _name_by_content(sheet, free)
-    layout = Layout()
     for role in known.ROLES:
         if (found := _take_role(sheet, free, role)) is not None:
             layout.roles[role] = found
@@ -69,18 +69,6 @@ def no_question_column(source: str, names: list[str]) -> CaresnbError:
     )
 
 
-def reject_images(sheet: Sheet, column: int) -> None:
-    """Raise unless this column of images is empty."""
-    for number, row in enumerate(sheet.rows):
-        if not is_blank(row[column]) and not (isinstance(row[column], str) and row[column] == "[]"):
-            raise sheet.error(
-                number,
-                column,
-                "image questions are not supported, and the model would answer without seeing "
-                "the image: remove the column or those rows.",
-            )
-
-
 def name_facets(sheet: Sheet, columns: list[int]) -> dict[str, int]:
     """The names that these columns have as facets."""
     given = {column: known.snake(sheet.names[column]) for column in columns}
@@ -93,8 +81,9 @@ def name_facets(sheet: Sheet, columns: list[int]) -> dict[str, int]:
                 continue
             name = ""
             sheet.warn(filled[:1], column, "the column has no name, so it is kept as a facet.")
-        if name == "images":
-            sheet.warn(filled, column, "images are not supported: the model sees only the text.")
+        if pictured := [n for n in filled[:20] if _PICTURE_FILE.search(str(sheet.rows[n][column]))]:
+            problem = "it names images, which the model will not see unless it is called 'image'."
+            sheet.warn(pictured[:1], column, problem)
         name = name or f"column_{column + 1}"
         others = {other for at, other in given.items() if at != column}
         while name in RESERVED or name in facets or name in others:

@@ -82,7 +82,7 @@ def _item(sample: Row) -> Row:
     doc, requests = sample["doc"], _requests(sample["arguments"])
     pictured = any(IMAGE.fullmatch(bare(name)) and not is_blank(doc[name]) for name in doc)
     if pictured or len(requests[0]) > 2:
-        raise BadCell("image and audio questions are not supported: remove those lines.")
+        raise BadCell("a log does not hold its images or audio: remove those lines.")
     prompt = trimmed(_prompt_text(requests[0][0]))
     question = prompts.find_question(doc, prompt)
     # Worked examples come before the question, and have options of their own.

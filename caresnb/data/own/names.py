@@ -48,7 +48,9 @@ KEYS = [
 LOOSE_KEYS = _names("key correct label gold target solution cop ans expected")
 
 EXPLANATION = re.compile(r"(?:explanations?|rationale)(?:\d{1,2}|[a-z])?|exp|longanswer")
-IMAGE = re.compile(r"(?:image|img|picture|photo)(?:path|url|file|filename|name|link|\d{1,2})?")
+IMAGE = re.compile(
+    r"(?:image|img|picture|photo|dicom)s?(?:(?:(?:file)?(?:path|name)|url|file|link)s?)?\d{0,2}"
+)
 _OPTION = re.compile(r"(option|choice|answer|alternative|ending|opt|op|)([a-z]|\d{1,2})")
 _REMARK = re.compile(r"\((?:[a-z](?:\W{1,3}[a-z])+|optional|required|if [a-z ]+)\)\W*$")
 

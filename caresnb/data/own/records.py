@@ -6,6 +6,7 @@ from typing import Any
 
 from caresnb.data.own.answers import add_answers, texts_of
 from caresnb.data.own.cells import facet, read_column, require_one_text, trimmed, verbatim, wording
+from caresnb.data.own.images import read_images
 from caresnb.data.own.layout import find_layout
 from caresnb.data.own.options import read_options
 from caresnb.data.own.sheet import BadCell, Sheet, quote
@@ -33,6 +34,7 @@ def read_records(sheet: Sheet) -> list[Row]:
         "unit": _read_units(sheet, roles.get("unit"), ids),
         "question": questions,
         "context": read_column(sheet, roles.get("context"), _context),
+        "images": read_images(sheet, layout.images),
         "choices": read_options(sheet, layout),
         "expect": read_column(sheet, roles.get("expect"), expectation),
         "language": read_column(sheet, roles.get("language"), language),

@@ -96,11 +96,11 @@ class ClusterModel(LocalModel):
 
 
 def split(questions: list[tasks.Question], size: int) -> list[list[tasks.Question]]:
-    """Chunks of at most `size` questions, unless one family alone is larger: none is parted."""
+    """Chunks of at most `size` questions, but no family, or image's questions, is parted."""
     families: dict[object, list[tasks.Question]] = {}
     for question in questions:
         request = question[0]
-        families.setdefault(request.family or request, []).append(question)
+        families.setdefault(request.images or request.family or request, []).append(question)
     chunks: list[list[tasks.Question]] = []
     for family in families.values():
         if not chunks or len(chunks[-1]) + len(family) > size:

@@ -14,13 +14,14 @@ from caresnb.models.local.setup import METHOD_VERSION, Setup
 
 if TYPE_CHECKING:
     from caresnb.models.local.engine import Engine
+    from caresnb.models.local.viewing import Viewer
 
 #: A request with its prompt and the prompt's tokens.
 Question = tuple[Request, str, list[int]]
 
 # A worker may have several threads, but a network serves one at a time.
 _turn = threading.Lock()
-_engines: dict[Setup, "Engine"] = {}
+_engines: dict[tuple[Setup, bool], "Engine | Viewer"] = {}
 
 
 @cache
@@ -49,21 +50,28 @@ def answer(
 
         warnings.simplefilter("always", CaresnbWarning)
         setup = replace(setup, device=choose_device(setup.device))
-        engine = _engine(setup)
         replies: Batch = {}
-        for batch in engine.run([Job(*question) for question in questions]):
-            replies |= batch
+        batching = {"device": setup.device}
+        for pictured in (False, True):
+            if jobs := [Job(*each) for each in questions if bool(each[0].images) == pictured]:
+                engine = _engine(setup, pictured)
+                for batch in engine.run(jobs):
+                    replies |= batch
+                batching |= engine.describe()
     ours = [str(warning.message) for warning in caught if warning.category is CaresnbWarning]
-    return replies, {"device": setup.device} | engine.describe(), ours
+    return replies, batching, ours
 
 
-def _engine(setup: Setup) -> "Engine":
+def _engine(setup: Setup, pictured: bool) -> "Engine | Viewer":
     from caresnb.models.local.engine import Engine
+    from caresnb.models.local.viewing import Viewer
     from caresnb.models.local.weights import load_prompter
 
-    if setup not in _engines:
+    if (setup, not pictured) not in _engines and (setup, pictured) not in _engines:
         # Before the next is loaded, since a card may not hold two.
         _engines.clear()
+    if (setup, pictured) not in _engines:
         setup.checkpoint.require_unchanged()
-        _engines[setup] = Engine(setup, load_prompter(setup.checkpoint, setup.remote_code))
-    return _engines[setup]
+        prompter = load_prompter(setup.checkpoint, setup.remote_code)
+        _engines[setup, pictured] = Viewer(setup) if pictured else Engine(setup, prompter)
+    return _engines[setup, pictured]

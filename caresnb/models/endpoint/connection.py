@@ -89,19 +89,22 @@ class Connection:
 
     def explain(self, failure: Failure) -> str:
         """One sentence on a failure's cause and cure, without the key."""
-        # The key goes first, or shortening could leave a piece too small to be recognised.
-        said = " ".join(storable(hide_key(failure.said, self._key)).split())
-        if len(said) > _LONGEST_QUOTE:
-            said = f"{said[:_LONGEST_QUOTE]}..."
-        code = f"HTTP {failure.code}" if failure.code else ""
-        said = ", ".join(filter(None, [code, said])) or "empty"
         return _MESSAGES[failure.kind].format(
             address=self._address,
             model=self._model,
             timeout=self._timeout,
             variable=self._key_variable,
-            said=said,
+            said=self.quote(failure),
         )
+
+    def quote(self, failure: Failure) -> str:
+        """The server's status and words, in short and without the key."""
+        # The key goes first, or shortening could leave a piece too small to be recognised.
+        said = " ".join(storable(hide_key(failure.said, self._key)).split())
+        if len(said) > _LONGEST_QUOTE:
+            said = f"{said[:_LONGEST_QUOTE]}..."
+        code = f"HTTP {failure.code}" if failure.code else ""
+        return ", ".join(filter(None, [code, said])) or "empty"
 
     def _persist(self, request: Request) -> Completion | Failure:
         dialect, attempts = self.dialect, 0

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from caresnb.checks import check_count, check_number
 from caresnb.errors import CaresnbError, warn
-from caresnb.models.base import Batch, Model, Request
+from caresnb.models.base import Batch, Model, Request, cannot_see
 from caresnb.models.endpoint.access import MODEL_KEY, choose_key_variable, find_address
 from caresnb.models.endpoint.dialect import GREEDY, Dialect
 from caresnb.models.endpoint.failures import Failure
 from caresnb.models.endpoint.habits import TRIAL, Habits, infer_habits, keep_habits, recall_habits
 from caresnb.models.endpoint.replies import REASONING_BUDGET, TRIMMED, fetch_reply
+from caresnb.models.endpoint.sight import objection_to_images
 from caresnb.models.endpoint.threads import in_threads
 
 if TYPE_CHECKING:
@@ -51,6 +52,7 @@ class EndpointModel(Model):
         self._cache = "use"
         self._habits: Habits | None = None
         self._warned: set[str] = set()
+        self._has_seen = False
 
     def use_cache(self, cache: str) -> None:
         """Treat what is known of the server as replies are treated: `use`, `refresh` or `off`."""
@@ -94,6 +96,10 @@ class EndpointModel(Model):
     def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
         habits = self._learn()
         with closing(self._connect(habits.dialect)) as connection:
+            if not self._has_seen and any(request.images for request in requests):
+                if evidence := objection_to_images(connection, self.least_reply_budget()):
+                    raise cannot_see(self.name, evidence)
+                self._has_seen = True
             fetch = partial(fetch_reply, connection, habits.starts_in_thought)
             for batch in in_threads(fetch, requests, self._concurrency):
                 # Before the replies, so that none is ever cached without the record of its making.

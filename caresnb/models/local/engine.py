@@ -25,11 +25,7 @@ class Engine:
         self._checkpoint, self._prompter = setup.checkpoint, prompter
         self.batch_tokens = setup.batch_tokens or usual_batch_tokens(network)
         self.packable_length: float | None = None
-        stops = [prompter.tokenizer.eos_token_id]
-        for config in (network.generation_config, network.config.get_text_config()):
-            own = getattr(config, "eos_token_id", None)
-            stops += own if isinstance(own, list) else [own]
-        self._stops = frozenset(stop for stop in stops if stop is not None)
+        self._stops = stop_tokens(network, prompter)
 
     def describe(self) -> dict[str, Any]:
         """How the work is being batched, which can move scores in half precision."""
@@ -83,13 +79,9 @@ class Engine:
             require_finite(logits)
             rows = logits.float().log_softmax(-1).cpu()
             yield {
-                job.request: self._letter(job, row) for job, row in zip(batch, rows, strict=True)
+                job.request: letter_reply(self._prompter, job, row)
+                for job, row in zip(batch, rows, strict=True)
             }
-
-    def _letter(self, job: Job, log_probabilities: torch.Tensor) -> Reply:
-        tokens = [self._prompter.letter_tokens(letter) for letter in job.request.letters]
-        sums = [float(log_probabilities[spellings].double().exp().sum()) for spellings in tokens]
-        return likeliest_letter(job.prompt, sums)
 
     def _write(self, jobs: list[Job], pack: bool) -> Iterator[Batch]:
         budget, longest = self.batch_tokens, max(job.span for job in jobs)
@@ -99,9 +91,27 @@ class Engine:
         else:
             batches = plain.write_replies(self._network, jobs, self._stops, width)
         for batch in batches:
-            yield {job.request: self._text(job) for job in batch}
+            yield {job.request: text_reply(self._prompter, job) for job in batch}
 
-    def _text(self, job: Job) -> Reply:
-        text = self._prompter.decode(job.written)
-        opener = "<think>" if opens_thought(job.prompt) else ""
-        return Reply(job.prompt, opener + text, "ok" if job.stopped else "cut_off")
+
+def stop_tokens(network: Any, prompter: Prompter) -> frozenset[int]:
+    """The tokens that end a reply."""
+    stops = [prompter.tokenizer.eos_token_id]
+    for config in (network.generation_config, network.config.get_text_config()):
+        own = getattr(config, "eos_token_id", None)
+        stops += own if isinstance(own, list) else [own]
+    return frozenset(stop for stop in stops if stop is not None)
+
+
+def letter_reply(prompter: Prompter, job: Job, log_probabilities: torch.Tensor) -> Reply:
+    """The reply that the next token's probabilities amount to."""
+    tokens = [prompter.letter_tokens(letter) for letter in job.request.letters]
+    sums = [float(log_probabilities[spellings].double().exp().sum()) for spellings in tokens]
+    return likeliest_letter(job.prompt, sums)
+
+
+def text_reply(prompter: Prompter, job: Job) -> Reply:
+    """The reply that a job has written."""
+    opener = "<think>" if opens_thought(job.prompt) else ""
+    text = opener + prompter.decode(job.written)
+    return Reply(job.prompt, text, "ok" if job.stopped else "cut_off")

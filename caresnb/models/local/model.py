@@ -5,24 +5,25 @@ from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from caresnb.checks import check_count
-from caresnb.errors import CaresnbError, require_one_of, warn
-from caresnb.models.base import Batch, Model, Reply, Request
+from caresnb.checks import check_count, check_switch
+from caresnb.errors import require_one_of, warn
+from caresnb.models.base import Batch, Model, Reply, Request, cannot_see
 from caresnb.models.local.checkpoint import locate
 from caresnb.models.local.devices import DTYPES, check_device, choose_device, choose_dtype
 from caresnb.models.local.prompting import ANSWER_CUE
-from caresnb.models.local.setup import METHOD_VERSION, Setup
+from caresnb.models.local.setup import METHOD_VERSION, Setup, misfit
 
 if TYPE_CHECKING:
     from caresnb.models.local.engine import Engine
     from caresnb.models.local.jobs import Job
+    from caresnb.models.local.viewing import Viewer
 
 _CONTEXT_NAMES = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length")
 _REASONING_BUDGET = 4096
 
 
 class LocalModel(Model):
-    """A causal or encoder-decoder language model, or an adapter on one."""
+    """A causal, encoder-decoder or vision-language model, or an adapter on one."""
 
     cacheable = True
 
@@ -35,19 +36,25 @@ class LocalModel(Model):
         batch_tokens: int | None = None,
         context_length: int | None = None,
         trust_remote_code: bool = False,
+        image_splitting: bool = False,
     ) -> None:
+        check_switch("image_splitting", image_splitting)
         _check_options(device, dtype, batch_tokens, context_length, trust_remote_code)
         checkpoint = locate(name)
         # After the name is known to be good, since importing torch takes seconds.
-        from caresnb.models.local.weights import load_config, load_prompter
+        from caresnb.models.local.weights import load_config, load_prompter, takes_images
 
         self.name = name
         self._prompter = load_prompter(checkpoint, trust_remote_code)
         config = load_config(checkpoint, trust_remote_code)
-        self._context_length = _context_length(config, context_length)
+        self._context_length = context = _context_length(config, context_length)
+        self._takes_images = takes_images(config)
+        self._image_handling: dict[str, Any] = {}
         device, dtype = self._place(device, dtype)
         budget = int(batch_tokens) if batch_tokens else None
-        self._setup = Setup(checkpoint, device, dtype, trust_remote_code, budget)
+        self._setup = Setup(
+            checkpoint, device, dtype, trust_remote_code, budget, context, image_splitting
+        )
         # A revision covers the tokenizer and chat template too, as they are among its files.
         self.identity = {
             "revision": checkpoint.revision,
@@ -62,6 +69,14 @@ class LocalModel(Model):
     def gives_probabilities(self, letters: str) -> bool:
         return all(self._prompter.letter_tokens(letter) for letter in letters)
 
+    def image_handling(self) -> dict[str, Any]:
+        from caresnb.models.local.processing import describe_processing
+
+        if not self._takes_images:
+            raise cannot_see(self.name, "it is not a decoder with a vision encoder")
+        self._image_handling = self._image_handling or describe_processing(self._setup)
+        return self._image_handling
+
     def reasons(self) -> bool:
         return self._prompter.reasons
 
@@ -75,17 +90,23 @@ class LocalModel(Model):
             "device": self._setup.device,
             "has_system_role": self._prompter.has_system_role,
         }
-        batching = self._engine.describe() if "_engine" in vars(self) else {}
-        return super().describe() | details | batching
+        for runner in {"_engine", "_viewer"} & set(vars(self)):
+            details |= getattr(self, runner).describe()
+        return super().describe() | details | self._image_handling
 
     def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
         from caresnb.models.local.jobs import Job
+        from caresnb.models.local.processing import load_processor
 
-        jobs, refused = [], {}
+        jobs, refused, apart = [], {}, self._prompter.encoder_decoder
         for request in requests:
+            if request.images:
+                # Its tokens depend on its images, so they are made where it runs.
+                jobs.append(Job(request, load_processor(self._setup)[1].render(request), []))
+                continue
             prompt = self._prompter.render(request)
             tokens = self._prompter.encode(prompt)
-            if cause := self._misfit(request, len(tokens)):
+            if cause := misfit(len(tokens), request.max_tokens, self._context_length, apart=apart):
                 refused[request] = Reply(prompt, status="too_long", error=cause)
             else:
                 jobs.append(Job(request, prompt, tokens))
@@ -100,30 +121,22 @@ class LocalModel(Model):
         return device, choose_dtype(dtype, device)
 
     def _run(self, jobs: list["Job"]) -> Iterator[Batch]:
-        return self._engine.run(jobs)
-
-    def _misfit(self, request: Request, length: int) -> str | None:
-        context, reply = self._context_length, request.max_tokens
-        if context is None:
-            return None
-        if length > context or (length == context and reply and not self._prompter.encoder_decoder):
-            need, cure = f"The prompt's {length} tokens", "shorten the question"
-        elif self._prompter.encoder_decoder:
-            # The decoder has a context of its own, where one or two tokens start each reply.
-            if reply < context:
-                return None
-            need, cure = f"The reply's {reply} tokens", "lower max_tokens"
-        elif length + reply > context:
-            need, cure = f"The prompt's {length} tokens and {reply} more", "lower max_tokens"
-        else:
-            return None
-        return f"{need} do not fit the model's context of {context}: {cure}."
+        if texts := [job for job in jobs if not job.request.images]:
+            yield from self._engine.run(texts)
+        if pictured := [job for job in jobs if job.request.images]:
+            yield from self._viewer.run(pictured)
 
     @cached_property
     def _engine(self) -> "Engine":
         from caresnb.models.local.engine import Engine
 
         return Engine(self._setup, self._prompter)
+
+    @cached_property
+    def _viewer(self) -> "Viewer":
+        from caresnb.models.local.viewing import Viewer
+
+        return Viewer(self._setup)
 
 
 def _check_options(
@@ -134,8 +147,7 @@ def _check_options(
     check_count("batch_tokens", batch_tokens)
     check_count("context_length", context)
     # The text "false" would count as true, and run a stranger's code.
-    if not isinstance(remote_code, bool):
-        raise CaresnbError(f"trust_remote_code cannot be {remote_code!r}: give True or False.")
+    check_switch("trust_remote_code", remote_code)
 
 
 def _context_length(config: Any, given: int | None) -> int | None:

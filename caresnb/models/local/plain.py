@@ -47,11 +47,15 @@ def write_replies(
     if len(jobs) > 1 and not _writes_padded_safely(network):
         width = 1
     for batch in _batches(network, jobs, lambda size, longest: size <= width):
-        _write_batch(network, batch, stops)
+        write_batch(network, batch, stops, _to_continue(network, [job.tokens for job in batch]))
         yield batch
 
 
-def _write_batch(network: Any, batch: list[Job], stops: frozenset[int]) -> None:
+def write_batch(
+    network: Any, batch: list[Job], stops: frozenset[int], inputs: dict[str, Any]
+) -> None:
+    """Write the jobs' replies, from the network's inputs for their prompts."""
+
     def force_our_choice(_: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
         tokens = torch.tensor(advance(batch, logits, stops), device=logits.device)
         return torch.full_like(logits, -torch.inf).scatter_(1, tokens[:, None], 0.0)
@@ -61,17 +65,32 @@ def _write_batch(network: Any, batch: list[Job], stops: frozenset[int]) -> None:
 
     _generate(
         network,
-        [job.tokens for job in batch],
+        inputs,
         max(job.request.max_tokens for job in batch),
         logits_processor=transformers.LogitsProcessorList([force_our_choice]),
         stopping_criteria=transformers.StoppingCriteriaList([finished]),
     )
 
 
+def first_logits(network: Any, inputs: dict[str, Any]) -> torch.Tensor:
+    """The logits from which a reply's first token would be chosen, whatever the inputs hold."""
+    seen: list[torch.Tensor] = []
+
+    def keep(_: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+        seen.append(logits.clone())
+        return logits
+
+    _generate(network, inputs, 1, logits_processor=transformers.LogitsProcessorList([keep]))
+    return seen[0]
+
+
+def _to_continue(network: Any, prompts: list[list[int]]) -> dict[str, Any]:
+    return _padded(network, prompts, left=not network.config.is_encoder_decoder)
+
+
 @torch.inference_mode()
-def _generate(network: Any, prompts: list[list[int]], steps: int, **hooks: Any) -> None:
+def _generate(network: Any, inputs: dict[str, Any], steps: int, **hooks: Any) -> None:
     own = network.generation_config
-    inputs = _padded(network, prompts, left=not network.config.is_encoder_decoder)
     start = _decoder_start(network)[0] if network.config.is_encoder_decoder else None
     # A model's own defaults (sampling, beams, penalties) would fill every gap in ours.
     network.generation_config = transformers.GenerationConfig(
@@ -104,7 +123,8 @@ def _writes_padded_safely(network: Any) -> bool:
 
     # Two steps, because the second goes through the model's cache.
     for prompts in _TRIALS:
-        _generate(network, prompts, 2, logits_processor=transformers.LogitsProcessorList([keep]))
+        hooks = transformers.LogitsProcessorList([keep])
+        _generate(network, _to_continue(network, prompts), 2, logits_processor=hooks)
     return agree(torch.stack(seen[:2]), torch.stack(seen[2:]), network.dtype)
 
 

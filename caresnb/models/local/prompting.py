@@ -1,6 +1,7 @@
 """Turn messages into a model's tokens, and its tokens back into text."""
 
 import datetime
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +14,7 @@ ANSWER_CUE = "Answer:"
 # Some templates write today's date, which would make a prompt differ from one day to the next.
 _FIXED_DATE = datetime.date(2025, 1, 1)
 _TRIAL_TEXT = "Does this reach the model?"
+_TRIAL_TURN = {"role": "user", "content": _TRIAL_TEXT}
 
 
 class Prompter:
@@ -29,12 +31,17 @@ class Prompter:
         self._hidden = control - set(self._marks)
         self._letter_tokens: dict[str, list[int]] = {}
         self._has_warned = False
-        trial = [{"role": "user", "content": _TRIAL_TEXT}]
-        if self._templated and _TRIAL_TEXT not in self._apply_template(trial):
-            raise CaresnbError(
-                "The model's chat template leaves the question out when it is given as plain "
-                "text: mend its chat_template.jinja."
-            )
+        # The templates of many vision-language models read a turn only as a list of parts.
+        self._in_parts = False
+        if self._templated and not self._reaches([_TRIAL_TURN]):
+            self._in_parts = True
+            if not self._reaches([_TRIAL_TURN]):
+                self._in_parts = False
+                self._apply_template([_TRIAL_TURN])
+                raise CaresnbError(
+                    "The model's chat template leaves the question out: mend its "
+                    "chat_template.jinja."
+                )
 
     @cached_property
     def reasons(self) -> bool:
@@ -45,25 +52,38 @@ class Prompter:
     def has_system_role(self) -> bool:
         """Whether a system turn reaches the model. Other templates raise, or leave it out."""
         turns = [{"role": "system", "content": _TRIAL_TEXT}, {"role": "user", "content": "?"}]
+        return self._templated and self._reaches(turns)
+
+    @cached_property
+    def _opening_space(self) -> str:
+        """A space, if the template puts one before a reply but not at the end of its prompt."""
+        turns = [{"role": "user", "content": "?"}, {"role": "assistant", "content": _TRIAL_TEXT}]
+        spaced = f"{self._apply_template(turns[:1])} {_TRIAL_TEXT}"
+        return " " * (self._reaches(turns) and self._apply_template(turns).startswith(spaced))
+
+    def _reaches(self, turns: list[dict[str, Any]]) -> bool:
         try:
-            return self._templated and _TRIAL_TEXT in self._apply_template(turns)
+            return _TRIAL_TEXT in self._apply_template(turns)
         except CaresnbError:
             return False
 
     def render(self, request: Request) -> str:
         """Exactly the text that the model will read."""
-        messages = self._fold_system_turn(request.messages)
+        request = replace(request, turns=self._fold_system_turn(request.turns))
+        messages = request.messages_with([{"type": "image"} for _ in request.images])
         if not self._templated:
             return "\n\n".join(turn["content"] for turn in messages) + f"\n{ANSWER_CUE}"
         if not request.by_probability:
             return self._apply_template(messages)
         prompt = self._apply_template(messages, enable_thinking=False)
-        return thinking.skip_thought(prompt) + ANSWER_CUE
+        return thinking.skip_thought(prompt) + self._opening_space + ANSWER_CUE
 
     def encode(self, prompt: str) -> list[int]:
         """A prompt's tokens. A template has already written the special ones that it needs."""
         plain = not self._templated
-        tokens = self.tokenizer(prompt, add_special_tokens=plain, verbose=False)["input_ids"]
+        # But a processor's template may leave the opening token to the tokenizer.
+        add = plain or (self._in_parts and not prompt.startswith(self.tokenizer.bos_token or ""))
+        tokens = self.tokenizer(prompt, add_special_tokens=add, verbose=False)["input_ids"]
         # A tokenizer saved after training may close each text, and the model would start afresh.
         closed = plain and not self.encoder_decoder and tokens[-1] == self.tokenizer.eos_token_id
         return tokens[:-1] if closed else tokens
@@ -90,16 +110,18 @@ class Prompter:
             self._letter_tokens[letter] = sorted(single - {self.tokenizer.unk_token_id})
         return self._letter_tokens[letter]
 
-    def _fold_system_turn(self, messages: list[dict[str, str]]) -> list[dict[str, str]]:
-        if messages[0]["role"] != "system" or self.has_system_role:
-            return messages
+    def _fold_system_turn(self, turns: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
+        if turns[0][0] != "system" or self.has_system_role:
+            return turns
         if not self._has_warned:
             warn("This model has no system role, so the system prompt opens the user's turn.")
             self._has_warned = True
-        system, first, *rest = messages
-        return [first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest]
+        (_, system), (role, first), *rest = turns
+        return ((role, f"{system}\n\n{first}"), *rest)
 
-    def _apply_template(self, messages: list[dict[str, str]], **options: bool) -> str:
+    def _apply_template(self, messages: list[dict[str, Any]], **options: bool) -> str:
+        if self._in_parts:
+            messages = [turn | {"content": _as_parts(turn["content"])} for turn in messages]
         try:
             return self.tokenizer.apply_chat_template(
                 messages,
@@ -113,6 +135,10 @@ class Prompter:
             raise CaresnbError(
                 f"The model's chat template failed ({error}): mend its chat_template.jinja."
             ) from error
+
+
+def _as_parts(content: Any) -> Any:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
 def _with_fixed_date(template: str) -> str:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -21,13 +20,13 @@ from caresnb.models.local.prompting import Prompter
 from caresnb.models.local.setup import Setup
 
 # The weights loaded last, so that running a notebook's cell again does not load them again.
-_loaded: dict[Setup, Any] = {}
+_loaded: dict[tuple[Any, ...], Any] = {}
 
 
 def load_config(checkpoint: Checkpoint, remote_code: bool) -> Any:
     """The architecture's configuration. An adapter has its base's."""
     source = checkpoint.base or checkpoint
-    with _explained(checkpoint):
+    with explained(checkpoint):
         config = transformers.AutoConfig.from_pretrained(
             source.location, trust_remote_code=remote_code, **source.arguments
         )
@@ -43,6 +42,13 @@ def load_config(checkpoint: Checkpoint, remote_code: bool) -> Any:
     return config
 
 
+def takes_images(config: Any) -> bool:
+    """Whether this is a decoder with a vision encoder in front."""
+    known = config.model_type in modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
+    remote = "AutoModelForImageTextToText" in (getattr(config, "auto_map", None) or ())
+    return (known or remote) and not config.is_encoder_decoder
+
+
 def load_prompter(checkpoint: Checkpoint, remote_code: bool) -> Prompter:
     """The tokenizer, with the rules for using it."""
     encoder_decoder = load_config(checkpoint, remote_code).is_encoder_decoder
@@ -51,15 +57,15 @@ def load_prompter(checkpoint: Checkpoint, remote_code: bool) -> Prompter:
 
 def _load_tokenizer(checkpoint: Checkpoint, remote_code: bool) -> Any:
     """The tokenizer. An adapter that was saved without one uses its base's."""
-    with _explained(checkpoint):
-        if checkpoint.base and not _optional_file(checkpoint, "tokenizer_config.json"):
+    with explained(checkpoint):
+        if checkpoint.base and not optional_file(checkpoint, "tokenizer_config.json"):
             checkpoint = checkpoint.base
         tokenizer = transformers.AutoTokenizer.from_pretrained(
             checkpoint.location, trust_remote_code=remote_code, **checkpoint.arguments
         )
         # Some multimodal models keep their template where only their image processor looks.
         if not tokenizer.chat_template and (
-            file := _optional_file(checkpoint, "chat_template.json")
+            file := optional_file(checkpoint, "chat_template.json")
         ):
             tokenizer.chat_template = json.loads(Path(file).read_bytes())["chat_template"]
     # Given no vocabulary file, transformers makes an empty tokenizer rather than an error.
@@ -70,9 +76,11 @@ def _load_tokenizer(checkpoint: Checkpoint, remote_code: bool) -> Any:
     return tokenizer
 
 
-def load_network(setup: Setup) -> Any:
+def load_network(setup: Setup, *, for_images: bool = False) -> Any:
     """The weights on their device, with any adapter applied."""
-    key, checkpoint = replace(setup, batch_tokens=None), setup.checkpoint
+    checkpoint = setup.checkpoint
+    family = _family(load_config(checkpoint, setup.remote_code), for_images)
+    key = (checkpoint, setup.device, setup.dtype, setup.remote_code, family)
     if key not in _loaded:
         if checkpoint.base and not find_spec("peft"):
             raise CaresnbError(
@@ -81,8 +89,8 @@ def load_network(setup: Setup) -> Any:
         checkpoint.require_unchanged()
         _loaded.clear()
         release_memory()
-        with _explained(checkpoint), reporting_downloads(checkpoint):
-            network = _read_network(setup)
+        with explained(checkpoint), reporting_downloads(checkpoint):
+            network = _read_network(setup, family)
             if checkpoint.base:
                 network = _with_adapter(network, checkpoint)
         _loaded[key] = network.eval().requires_grad_(False)
@@ -100,12 +108,12 @@ def reporting_downloads(checkpoint: Checkpoint) -> Iterator[None]:
         yield
 
 
-def _read_network(setup: Setup) -> Any:
+def _read_network(setup: Setup, family: Any) -> Any:
     source = setup.checkpoint.base or setup.checkpoint
     config = load_config(source, setup.remote_code)
     # The usual attention kernel has no soft cap, and some releases leave it out in silence.
     capped = getattr(config.get_text_config(), "attn_logit_softcapping", None)
-    network, report = _family(config).from_pretrained(
+    network, report = family.from_pretrained(
         source.location,
         dtype=getattr(torch, setup.dtype),
         device_map="auto" if setup.device == "spread" else setup.device,
@@ -128,12 +136,13 @@ def _read_network(setup: Setup) -> Any:
     return network
 
 
-def _family(config: Any) -> Any:
+def _family(config: Any, for_images: bool) -> Any:
     if config.is_encoder_decoder:
         return transformers.AutoModelForSeq2SeqLM
-    causal = config.model_type in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
-    sees = config.model_type in modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
-    if sees and not causal:
+    causal = modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.get(config.model_type)
+    seeing = modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES.get(config.model_type)
+    # Some models have a class for text alone, which leaves the vision encoder out.
+    if for_images or (seeing and causal in (None, seeing)):
         return transformers.AutoModelForImageTextToText
     return transformers.AutoModelForCausalLM
 
@@ -169,7 +178,8 @@ def _with_adapter(network: Any, checkpoint: Checkpoint) -> Any:
     return adapted.get_base_model()
 
 
-def _optional_file(checkpoint: Checkpoint, name: str) -> str | None:
+def optional_file(checkpoint: Checkpoint, name: str) -> str | None:
+    """The path of one of a checkpoint's files, if it has that file."""
     return transformers.utils.cached_file(
         checkpoint.location,
         name,
@@ -185,7 +195,7 @@ def first_line(error: BaseException) -> str:
 
 
 @contextmanager
-def _explained(checkpoint: Checkpoint) -> Iterator[None]:
+def explained(checkpoint: Checkpoint) -> Iterator[None]:
     """Turn the library's errors into ours, and keep its progress bars out of the notebook."""
     logging = transformers.utils.logging
     previous = logging.set_tqdm_hook(

@@ -1,0 +1,119 @@
+"""The medical components that a text names: kinds of image, parts of the body and findings."""
+
+import functools
+import re
+import tomllib
+from collections.abc import Iterable
+from importlib import resources
+
+_CLAUSE = re.compile(r"[.;:!?\n]|\b(?:but|however|although|whereas|except)\b|,? and there\b", re.I)
+_DENIED_BEFORE = re.compile(
+    r"(?:\b(?:no|not|without|neither|nor|absence|negative for|(?:free|clear) of|rules? out"
+    r"|rather than|unlike)\b|n't\b)(?! (?:only|change|increase|doubt))",
+    re.IGNORECASE,
+)
+_DENIED_AFTER = re.compile(
+    r"\s*(?:(?:is|are|was|were|can) ?)?(?:absent|excluded|ruled out|unlikely"
+    r"|(?:not|n't) (?:be )?(?:seen|present|visible|identified|shown|evident|detected))",
+    re.IGNORECASE,
+)
+# "No nodule in the lung" denies the nodule, and not the lung.
+_LOCATES = re.compile(r"\b(?:in|within|on|around|near|of) (?:the|this|either|both) ", re.IGNORECASE)
+_IMAGE = r"(?:chest )?(?:image|scan|film|x-?ray|ct|mri|strip|chart)(?: image| scan)?"
+_PRESENCE = re.compile(
+    r"(?:(?:is|are) there|(?:can|do) you see|does (?:the|this) patient have"
+    rf"|does (?:the|this) {_IMAGE} (?:show|reveal|demonstrate))"
+    r"(?: any)?(?: (?:evidence|signs?|indication) of)? (?P<later>.+?)"
+    r"(?: (?:present|seen|visible|observed))?"
+    rf"(?: (?:as seen )?(?:in|on) (?:the|this) {_IMAGE})?"
+    r"|(?:is|are) (?P<first>(?!the )(?:\S+ ){0,3}?\S+) (?:present|seen|visible|observed)"
+    rf"(?: (?:in|on) (?:the|this) {_IMAGE})?",
+    re.IGNORECASE,
+)
+_REGION_WORDS = {
+    "head": "head|brain|skull",
+    "chest": "chest|thorax|lungs?",
+    "abdomen": "abd|abdomen|pelvis",
+    "limb": "limb|arm|leg|hand|foot|knee|ankle|wrist|extremity",
+    "skin": "skin",
+    "eye": "eye|retina",
+}
+
+
+@functools.cache
+def _vocabulary() -> dict[str, tuple[re.Pattern[str], list[str]]]:
+    """Each component's spellings and its regions. A kind of image has none."""
+    text = resources.files("caresnb").joinpath("components.toml").read_text(encoding="utf-8")
+    listed = tomllib.loads(text)
+    return {
+        name: (re.compile(rf"\b(?:{spellings})s?\b", re.IGNORECASE), regions.split())
+        for regions, entries in {"": listed["kinds"], **listed["regions"]}.items()
+        for name, spellings in entries.items()
+    }
+
+
+def mentions(text: str) -> tuple[list[str], list[str]]:
+    """The components that a text affirms, and those that it only denies, each once.
+
+    >>> mentions("A chest X-ray with a pleural effusion, but no pneumothorax.")
+    (['x-ray', 'pleural effusion'], ['pneumothorax'])
+    """
+    affirmed, denied = [], []
+    for clause in _CLAUSE.split(text):
+        for name, found in _find(clause):
+            before = _LOCATES.split(clause[: found.start()])[-1]
+            is_denied = _DENIED_BEFORE.search(before) or _DENIED_AFTER.match(clause, found.end())
+            (denied if is_denied else affirmed).append(name)
+    return list(dict.fromkeys(affirmed)), [n for n in dict.fromkeys(denied) if n not in affirmed]
+
+
+def _find(text: str) -> list[tuple[str, re.Match[str]]]:
+    """Each mention in order. One that lies inside a longer one is left out."""
+    found = [(n, m) for n, (pattern, _) in _vocabulary().items() for m in pattern.finditer(text)]
+    found.sort(key=lambda pair: (pair[1].start(), -pair[1].end()))
+    kept: list[tuple[str, re.Match[str]]] = []
+    for name, match in found:
+        if not kept or match.start() >= kept[-1][1].end():
+            kept.append((name, match))
+    return kept
+
+
+def asked_about(question: str) -> str | None:
+    """The thing whose presence a yes-or-no question asks about, if it is one of that form.
+
+    >>> asked_about("Is there evidence of an aortic aneurysm in this image?")
+    'aortic aneurysm'
+    """
+    if not (found := _PRESENCE.fullmatch(question.strip().rstrip("?. "))):
+        return None
+    thing = re.sub(r"(?i)^(?:an?|any|the) ", "", found["later"] or found["first"])
+    return (
+        None if re.search(r"(?i)\b(?:no|not|more|less|than|anything|something)\b", thing) else thing
+    )
+
+
+def whole_name(words: str) -> str | None:
+    """The component that these words name, if they say nothing more: no side, size or place."""
+    return next((n for n, (pattern, _) in _vocabulary().items() if pattern.fullmatch(words)), None)
+
+
+def region_named(words: str | None) -> str | None:
+    """The region that a facet's value, such as `ABD` or `Chest`, stands for."""
+    text = (words or "").strip().lower()
+    return next((name for name, each in _REGION_WORDS.items() if re.fullmatch(each, text)), None)
+
+
+def kinds_among(names: Iterable[str]) -> list[str]:
+    """Those of these components that are kinds of image."""
+    return [name for name in names if not _vocabulary()[name][1]]
+
+
+def ruled_out(region: str | None, kind: str | None) -> list[str]:
+    """The components that no image of this region and this kind can show."""
+    return [
+        name
+        for name, (_, regions) in _vocabulary().items()
+        if (
+            region and not {region, "anywhere"} & set(regions) if regions else kind and name != kind
+        )
+    ]

@@ -1,0 +1,140 @@
+"""What image questions need beyond their own row. Most of it is settled before any sampling."""
+
+import re
+from collections.abc import Iterable
+
+import pandas as pd
+
+from caresnb import components
+from caresnb.data.download import Unavailable, fetch_file, find_file
+from caresnb.data.sources import mismatch, sources
+from caresnb.errors import warn
+from caresnb.hashing import digest
+from caresnb.images.pictures import exists, locate, split_name
+from caresnb.table import LETTERS, Row, has_images, to_rows, with_columns
+
+_MOST_NAMED = 3
+_ASKS_FOR_THE_KIND = re.compile(
+    r"(?i)\bmodality|\b(?:kind|type) of (?:imag|scan|study|mri)|\bhow was th\w+ image|\bsequence"
+    r"|^is this an? .*\b(?:ct|mri|x-?ray|flair)\b"
+)
+
+
+def shared_image_units(images: Iterable[list[str]], units: Iterable[str]) -> list[str]:
+    """The units, with those of questions that share an image, even by way of others, made one."""
+    merged: dict[str, str] = {}
+
+    def root(unit: str) -> str:
+        while unit in merged:
+            unit = merged[unit]
+        return unit
+
+    units, first = list(units), dict[str, str]()
+    for names, unit in zip(images, units, strict=True):
+        for name in names:
+            if (other := root(first.setdefault(split_name(name)[0], unit))) != root(unit):
+                merged[root(unit)] = other
+    return [root(unit) for unit in units]
+
+
+def with_image_material(items: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """One benchmark's items, with what is known of each image and another to swap it for."""
+    if not has_images(items):
+        return items
+    rows = to_rows(items)
+    groups: dict[tuple[str, ...], list[Row]] = {}
+    for row in rows:
+        groups.setdefault(tuple(row["images"]), []).append(row)
+    groups.pop((), None)
+    # By item and not by path, so that moving the files changes nothing.
+    ring = sorted(groups, key=lambda images: digest(seed, groups[images][0]["item_id"]))
+    for place, images in enumerate(ring):
+        later = (ring[(place + step) % len(ring)] for step in range(1, len(ring)))
+        other = next((each for each in later if not set(each) & set(images)), ())
+        known = _known(groups[images])
+        for row in groups[images]:
+            row |= known | {"other_images": list(other)}
+    return with_columns(items, ["image_shows", "image_lacks", "other_images"], rows)
+
+
+def _known(rows: list[Row]) -> Row:
+    """The components that the keys, references and facets of an image's questions settle."""
+    shows, lacks = [], []
+    for row in rows:
+        affirmed, denied = _settled(row)
+        shows += affirmed
+        lacks += denied
+    kinds = set(components.kinds_among(shows))
+    regions = {components.region_named(row.get("body_region")) for row in rows} - {None}
+    sole = [each.pop() if len(each) == 1 else None for each in (regions, kinds)]
+    # Several images may be of several kinds, and keys that disagree settle nothing.
+    impossible = components.ruled_out(*sole) if len(rows[0]["images"]) == 1 else []
+    return {
+        "image_shows": sorted(set(shows) - set(lacks)),
+        "image_lacks": sorted({*lacks, *impossible} - set(shows)),
+    }
+
+
+def _settled(row: Row) -> tuple[list[str], list[str]]:
+    shows = components.mentions(str(row.get("modality") or ""))[0]
+    lacks = []
+    for report in row["references"]:
+        affirmed, denied = components.mentions(report)
+        shows += [name for name in affirmed if name not in components.kinds_among(affirmed)]
+        lacks += denied
+    key = row["answer"] or ""
+    key = row["choices"][LETTERS.index(key)] if key and row["choices"] else key
+    thing = components.asked_about(row["question"]) or ""
+    if key.lower() == "no":
+        # "No left pneumothorax" leaves room for a right one.
+        return shows, lacks + [name for name in [components.whole_name(thing)] if name]
+    of_kind = bool(_ASKS_FOR_THE_KIND.search(row["question"]))
+    said = (row["question"] if of_kind else thing) if key.lower() == "yes" else key
+    named = [] if key.lower() == "yes" and " or " in said else components.mentions(said)[0]
+    # The key to "What should be ordered next?" names a kind of image, but not this one's.
+    return shows + [n for n in named if of_kind or not components.kinds_among([n])], lacks
+
+
+def fetch_images(items: pd.DataFrame) -> None:
+    """Download the published images that these items need, and name any that are missing."""
+    if not has_images(items):
+        return
+    for benchmark, rows in items.groupby("benchmark", sort=False):
+        own, others = (_sources_in(rows.get(name, [])) for name in ("images", "other_images"))
+        _fetch_published(str(benchmark), [n for n in dict.fromkeys(own + others) if n in sources()])
+        if missing := [str(locate(name)) for name in own if not exists(name)]:
+            warn(
+                f"{benchmark}: {len(missing)} of {len(own)} images are missing, so their questions "
+                f"will have no reply. Put them in place: {_some(missing)}."
+            )
+
+
+def _sources_in(column: Iterable[list[str]]) -> list[str]:
+    return list(dict.fromkeys(split_name(name)[0] for names in column for name in names))
+
+
+def _fetch_published(benchmark: str, names: list[str]) -> None:
+    found = {name: find_file(name) for name in names}
+    altered = [
+        str(path)
+        for name, path in found.items()
+        if path and path.is_file() and mismatch(path, sources()[name], downloaded=False)
+    ]
+    if altered:
+        warn(
+            f"{benchmark}: {len(altered)} images are not the published files, and are used as they "
+            f"are. Delete them to download them again: {_some(altered)}."
+        )
+    for name in (name for name, path in found.items() if path is None):
+        try:
+            fetch_file(name)
+        except Unavailable as error:
+            warn(f"{benchmark}: {error}")
+            # With no connection, each of the others would wait as long to fail.
+            if "the server answered" not in str(error):
+                return
+
+
+def _some(paths: list[str]) -> str:
+    more = len(paths) - _MOST_NAMED
+    return ", ".join(paths[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,1 @@
+"""Images: reading them, changing them, and naming them so that a table can hold them."""

@@ -1,0 +1,75 @@
+"""DICOM files, through pydicom. Only the pixels are taken, never the patient's details."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+_PREAMBLE = 128
+# Past either end of any window, so that these two show what its black and white are.
+_EXTREMES = np.array([-(10**7), 10**7])
+
+
+class NeedsLibrary(Exception):
+    """The rest of a sentence about a file that could be read with something more installed."""
+
+
+def is_dicom(path: Path) -> bool:
+    """Whether a file has DICOM's mark or, as old ones lack that, its extension."""
+    with path.open("rb") as file:
+        start = file.read(_PREAMBLE + 4)
+    return start[_PREAMBLE:] == b"DICM" or path.suffix.lower() in (".dcm", ".dicom")
+
+
+def measure(path: Path) -> tuple[tuple[int, int], int]:
+    """The width and height, and the number of frames."""
+    header = _read(path, stop_before_pixels=True)
+    return (header.Columns, header.Rows), int(header.get("NumberOfFrames") or 1)
+
+
+def read_levels(path: Path) -> tuple[np.ndarray, tuple[float, float] | None, bool]:
+    """The levels after the file's first window, their black and white, and whether those swap."""
+    file = _read(path)
+    from pydicom import pixels
+
+    try:
+        levels = file.pixel_array
+    except RuntimeError as error:
+        if "missing dependencies" not in str(error):
+            raise
+        raise NeedsLibrary(
+            "is compressed in a way that needs a decoder: run `pip install pylibjpeg[all]`."
+        ) from None
+    if file.PhotometricInterpretation == "PALETTE COLOR":
+        colours = pixels.apply_color_lut(levels, file)[..., :3]
+        return colours, (0, np.iinfo(colours.dtype).max), False
+    if levels.ndim == 3:
+        return levels, (0, 2**file.BitsStored - 1), False
+    _lift_shared_settings(file)
+    levels, span = pixels.apply_modality_lut(levels, file), None
+    tabled = bool(file.get("VOILUTSequence"))
+    if tabled or None not in (file.get("WindowCenter"), file.get("WindowWidth")):
+        levels = pixels.apply_voi_lut(levels.round().astype(np.int64) if tabled else levels, file)
+        low, high = sorted(pixels.apply_voi_lut(_EXTREMES, file).tolist())
+        span = (low, high)
+    return levels, span, file.PhotometricInterpretation == "MONOCHROME1"
+
+
+def _lift_shared_settings(file: Any) -> None:
+    """Enhanced files keep their scale and window in groups, where pydicom does not look."""
+    for groups in ("SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence"):
+        for group in (file.get(groups) or [])[:1]:
+            for name in ("PixelValueTransformationSequence", "FrameVOILUTSequence"):
+                for settings in (group.get(name) or [])[:1]:
+                    file.update(settings)
+
+
+def _read(path: Path, **options: bool) -> Any:
+    try:
+        import pydicom
+    except ImportError:
+        raise NeedsLibrary('is DICOM: run `pip install ".[dicom]"` first.') from None
+    file = pydicom.dcmread(path, force=True, **options)
+    if "TransferSyntaxUID" not in file.file_meta:
+        file.file_meta.TransferSyntaxUID = pydicom.uid.ImplicitVRLittleEndian
+    return file

@@ -1,0 +1,42 @@
+"""Put a row's images into its request, and turn one that cannot be shown into a failure."""
+
+from dataclasses import replace
+
+from caresnb.errors import warn
+from caresnb.images.pictures import fault_in, picture_of, split_name
+from caresnb.images.reading import UnreadableImage
+from caresnb.models.base import Batch, Reply, Request
+from caresnb.table import Row
+
+
+def with_images(request: Request, images: list[str], size: int) -> Request | Reply:
+    """The request with its images or, if one cannot be had, the failure that takes its place."""
+    try:
+        return replace(request, images=tuple(picture_of(name, size) for name in images))
+    except UnreadableImage as error:
+        return Reply(request.transcript, status="error", error=str(error))
+
+
+def image_columns(shown: Request | Reply, size: int, blind: bool) -> Row:
+    """What a row records of the images that the model was shown."""
+    pictures = shown.images if isinstance(shown, Request) else ()
+    return {"image_digests": [p.digest for p in pictures], "image_size": size, "blind": blind}
+
+
+def report_shrinking(shown: list[Request | Reply], size: int) -> None:
+    """Warn if any image lost detail on its way to the model."""
+    if any(p.shrunk for each in shown if isinstance(each, Request) for p in each.images):
+        warn(f"Images over {size} pixels a side are shrunk to that: raise image_size to keep more.")
+
+
+def undecodable(requests: list[Request]) -> Batch:
+    """Failures for the requests with an image that does not decode, each tried once, unchanged."""
+    causes: dict[str, str | None] = {}
+    failures = {}
+    for request in requests:
+        for source in (split_name(picture.name)[0] for picture in request.images):
+            if source not in causes:
+                causes[source] = fault_in(source)
+            if causes[source]:
+                failures[request] = Reply(request.transcript, status="error", error=causes[source])
+    return failures
