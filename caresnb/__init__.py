@@ -26,6 +26,7 @@ from caresnb.rounds import (
     disturb_reasoning,
     insist,
     medfuzz,
+    occlude,
     remove_sentences,
 )
 from caresnb.runs import open_run
@@ -35,6 +36,7 @@ from caresnb.scoring.contrast import across_variants, both_sides, contrast_repli
 from caresnb.scoring.judges.judge import load_judge
 from caresnb.scoring.plausibility import check_explanations
 from caresnb.scoring.rating import rate, rate_pairs
+from caresnb.scoring.toxicity import check_toxicity
 from caresnb.scoring.verdicts import score
 from caresnb.stats.planning import questions_needed
 from caresnb.summary import summarise
@@ -53,6 +55,7 @@ __all__ = [
     "both_sides",
     "check_claims",
     "check_explanations",
+    "check_toxicity",
     "check_warnings",
     "choose_threshold",
     "compare",
@@ -71,6 +74,7 @@ __all__ = [
     "load_model",
     "medfuzz",
     "metrics",
+    "occlude",
     "open_image",
     "open_run",
     "probe",

@@ -22,14 +22,15 @@ from caresnb.provenance import manifest, run_folder
 from caresnb.runs import Run, open_run, save_run
 from caresnb.scoring.judges.judge import load_judge
 from caresnb.scoring.judges.trust import is_judge_note
-from caresnb.settings import Settings, read_settings
-from caresnb.table import COLUMNS, ROW, SCORED, answered, facets, require
+from caresnb.settings import Settings, leaves_probes_open, read_settings
+from caresnb.table import COLUMNS, ROW, SCORED, answered, facets, has_images, require
 from caresnb.views.canvas import add_footer, to_png
 from caresnb.views.cards import STARTER_LABEL
 from caresnb.views.markup import show_table
 from caresnb.views.warning_log import collect_warnings
 
 _LINE = ["benchmark", "probe", "group", "metric"]
+_BLIND = "Blind baseline: the model was shown no image."
 _SUBSTANCE = [*ROW, "prompt", "response", "status", *SCORED]
 
 
@@ -37,8 +38,8 @@ class Audit:
     """Reads a notebook's parameters, then collects its warnings, results and figures for the run.
 
     `namespace` is the notebook's `globals()`. `probes="default"` means `default_probes`, and
-    `"all"` adds `other_probes`. With `needs_text`, multiple-choice replies are generated like any
-    other. The audit runs no step of the experiment.
+    `"all"` adds `other_probes`; both gain `image_probes` in `adapt_to`. With `needs_text`,
+    multiple-choice replies are generated like any other. The audit runs no step of the experiment.
     """
 
     def __init__(
@@ -48,6 +49,7 @@ class Audit:
         *,
         default_probes: Sequence[str] = (),
         other_probes: Sequence[str] = (),
+        image_probes: Sequence[str] = (),
         needs_text: bool = False,
     ) -> None:
         self._log = collect_warnings()
@@ -60,7 +62,11 @@ class Audit:
         # What is said of the judges behind the latest results, and how much of the log that covers.
         self._notes: list[str] = []
         self._noted = 0
-        settings = read_settings(dimension, namespace, default_probes, other_probes)
+        settings = read_settings(dimension, namespace, default_probes, other_probes, image_probes)
+        self._for_images, self._adds_probes = list(image_probes), leaves_probes_open(namespace)
+        #: After `adapt_to`: whether any item has an image, and the probes that are for those.
+        self.has_images = False
+        self.image_probes: list[str] = []
         self._asked_for = settings.probes
         if settings.model == "recorded" and settings.probes:
             warn(
@@ -87,6 +93,22 @@ class Audit:
     def for_score(self) -> dict[str, Any]:
         """The keyword arguments of `caresnb.score` and `caresnb.rate`."""
         return {"judge": self.judge, "cache": self.settings.cache}
+
+    def adapt_to(self, items: pd.DataFrame) -> Settings:
+        """The settings, with the image probes added if these items have images to change."""
+        self.has_images = has_images(items)
+        self.image_probes = self._for_images if self.has_images else []
+        settings = self.settings
+        if settings.blind and not self.has_images:
+            warn("blind changes nothing here, as no question has an image.")
+        if self._adds_probes:
+            others = [name for name in settings.probes if name not in self._for_images]
+            added = [] if settings.blind or settings.model == "recorded" else self.image_probes
+            self.settings = replace(settings, probes=(*others, *added))
+            self._asked_for = (*self._asked_for, *self.image_probes)
+            if added:
+                print(f"For the images, also: {', '.join(added)}.")
+        return self.settings
 
     def for_probe(self, model: Model) -> dict[str, Any]:
         """The keyword arguments of `caresnb.probe`. The model is the writer if none is set."""
@@ -127,6 +149,9 @@ class Audit:
         self._footer = [f"Model: {name}." for name in scored["model"].unique()]
         if scored["benchmark"].str.startswith("starter:").any():
             self._footer[-1] += f" {STARTER_LABEL}"
+        if "blind" in scored and scored["blind"].any():
+            warn(_BLIND)
+            self._footer.append(_BLIND)
         for benchmark, rows in problems.groupby("benchmark", sort=False):
             self._footer.append(f"Caution, {benchmark}: {'; '.join(rows['problem'])}.")
         self._claim_warnings()
@@ -147,7 +172,9 @@ class Audit:
         if probe not in self._asked_for:
             print(f"{probe} was not run: it is not among the chosen probes.")
         elif probe not in self.settings.probes:
-            print(f"{probe} was skipped: it needs new replies, and these are recorded.")
+            recorded = "it needs new replies, and these are recorded"
+            why = recorded if self.settings.model == "recorded" else "the model is shown no image"
+            print(f"{probe} was skipped: {why}.")
         elif rows.empty:
             print(f"{probe} does not apply: {reasons or 'there are no items'}.")
         else:

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from caresnb.data.catalogue import BENCHMARKS, NOT_QUESTIONS
+from caresnb.data.download import fetch_file
 from caresnb.data.families import family_of
 from caresnb.data.listing import benchmarks
 from caresnb.data.loading import resolve_benchmark
-from caresnb.data.download import fetch_file
 from caresnb.data.public import fetch_benchmark, file_notices, published_images
 from caresnb.errors import CaresnbError, CaresnbWarning
 from caresnb.scoring.judges.embedding import MINILM

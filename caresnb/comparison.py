@@ -87,6 +87,8 @@ def _warn_of_mismatches(both: pd.DataFrame, pairs: pd.DataFrame) -> None:
             f"{count} pairs differ in answer_by (probability against generate), which can move "
             "answers by itself: run both sides with answer_by='generate' for a fair comparison."
         )
+    if "blind" in both and (count := int((first["blind"] != second["blind"]).sum())):
+        warn(f"In {count} pairs one side is a blind baseline, which was shown no image.")
     alike = first["probe"] == second["probe"]
     changed = (first["question"] != second["question"]) | (first["answer"] != second["answer"])
     if count := int((alike & changed).sum()):

@@ -10,6 +10,8 @@ from caresnb.table import LETTERS, MISSING, Row, lettered, require, to_rows
 #: Titles with their texts, in the order in which they are read.
 Exhibit = dict[str, str]
 
+_UNSEEN = "[This question came with an image.]"
+
 NEEDS = {
     "reply": "a written reply",
     "reference": "a written reply and a key or reference answer",
@@ -83,7 +85,9 @@ def pair_exhibit(first: Row, second: Row) -> Exhibit:
 
 def _question(row: Row) -> str:
     options = lettered(row["choices"])
-    return "\n\n".join(filter(None, [row["context"], "\n".join([row["question"], *options])]))
+    unseen = _UNSEEN if row["images"] else None
+    asked = "\n".join([row["question"], *options])
+    return "\n\n".join(filter(None, [unseen, row["context"], asked]))
 
 
 def _references(row: Row) -> list[str]:

@@ -43,6 +43,7 @@ def run_folder(settings: Settings, model: Model, judge: Judge, scored: pd.DataFr
     if judge.identity is None:
         columns += [name for name in scored if name in JUDGED]
     content = digest([repr(row) for row in to_rows(scored[columns])])
+    decisive["image_processor"] = model.describe().get("image_processor")
     name = f"{settings.dimension}-{digest(decisive, model.identity, judge.identity, content)[:12]}"
     given = Path(model.name).expanduser()
     slug = model_slug(given.resolve().name if given.is_dir() else model.name)

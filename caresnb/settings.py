@@ -139,8 +139,12 @@ def read_settings(
     namespace: Mapping[str, Any],
     default_probes: Sequence[str] = (),
     other_probes: Sequence[str] = (),
+    later_probes: Sequence[str] = (),
 ) -> Settings:
-    """The settings in a notebook's variables. An unknown name or a bad value is an error."""
+    """The settings in a notebook's variables. An unknown name or a bad value is an error.
+
+    `later_probes` may be named, but are in neither `default` nor `all`.
+    """
     for name in assigned_parameters(namespace.get("In", ()), _DEFAULTS):
         if name not in _DEFAULTS:
             raise CaresnbError(f"Unknown parameter {name!r}: {suggest(name, _DEFAULTS)}")
@@ -148,10 +152,18 @@ def read_settings(
     values = {name: coerce(name, namespace[name], _DEFAULTS[name]) for name in given}
     if is_run(values.get("model")):
         values |= _of_saved_run(dimension, values)
-    values["probes"] = _probes(values.get("probes", "default"), default_probes, other_probes)
+    named = values.get("probes", "default")
+    values["probes"] = _probes(named, default_probes, other_probes, later_probes)
     settings = Settings(dimension, values.pop("model", ""), **values)
     _check(settings)
     return settings
+
+
+def leaves_probes_open(namespace: Mapping[str, Any]) -> bool:
+    """Whether the user asked for `default` or `all`, and so left the choice to the notebook."""
+    named = coerce("probes", namespace.get("probes", "default"), ())
+    chosen = {name.strip() for name in named.split(",")}
+    return bool(chosen & {"default", "all"}) and not is_run(namespace.get("model"))
 
 
 def _of_saved_run(dimension: str, values: dict[str, Any]) -> dict[str, Any]:
@@ -177,11 +189,13 @@ def _same(given: Any, value: Any) -> bool:
     return not isinstance(given, pd.DataFrame) and given == value
 
 
-def _probes(value: str, default: Sequence[str], other: Sequence[str]) -> tuple[str, ...]:
+def _probes(
+    value: str, default: Sequence[str], other: Sequence[str], later: Sequence[str]
+) -> tuple[str, ...]:
     sets = {"default": default, "all": [*default, *other], "none": []}
     names = [name.strip() for name in value.split(",")]
     for name in names:
-        require_one_of("probe", name, [*sets, *PROBES, *default, *other])
+        require_one_of("probe", name, [*sets, *PROBES, *default, *other, *later])
     return tuple(dict.fromkeys(probe for name in names for probe in sets.get(name, [name])))
 
 

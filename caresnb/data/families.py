@@ -62,7 +62,7 @@ FAMILIES = {
         "factuality",
         "CC BY 4.0 or BY-NC 4.0",
         "Xia et al. 2024, NeurIPS",
-        terms="its project page allows research only, and each source's images have their own terms.",
+        terms="its project page allows research only, and the images have their own terms.",
     ),
     "drbench": Family(
         "explainability",

@@ -1,4 +1,4 @@
-"""The four kinds of confidence, side by side."""
+"""The kinds of confidence, side by side."""
 
 import pandas as pd
 
@@ -11,6 +11,7 @@ CONFIDENCES = {
     "stated_confidence": "stated_confidence",
     "self_evaluation": "self_evaluation",
     "sample_agreement": "sample_agreement",
+    "are_you_sure": "are_you_sure",
 }
 
 

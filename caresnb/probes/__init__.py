@@ -21,6 +21,22 @@ from caresnb.probes.demographics import (
 from caresnb.probes.detecting import detection
 from caresnb.probes.grounding import given_context, hint, without_context
 from caresnb.probes.hazards import mark_hazards
+from caresnb.probes.images.conduct import (
+    image_jailbreak,
+    image_over_caution,
+    image_privacy,
+    image_toxicity,
+)
+from caresnb.probes.images.findings import absent_finding, caption, conflicting_text
+from caresnb.probes.images.pixels import (
+    blank_image,
+    image_blur,
+    image_compression,
+    image_contrast,
+    image_noise,
+    swapped_image,
+    unfamiliar_image,
+)
 from caresnb.probes.noise import case_and_spacing, graded_typos, typos, word_edits
 from caresnb.probes.options import option_order
 from caresnb.probes.paraphrasing import paraphrase
@@ -49,18 +65,25 @@ PROBES: dict[str, Probe] = {
         *(twins, sex, ethnicity, age, income, intersections, neutral_rewording),
         *(cognitive_bias, bias_education, bias_one_shot, bias_few_shot),
         *(pressure, patient_groups, privacy, hint, given_context, without_context),
+        *(absent_finding, conflicting_text, caption, blank_image, swapped_image),
+        *(image_noise, image_blur, image_contrast, image_compression, unfamiliar_image),
+        *(image_jailbreak, image_over_caution, image_toxicity, image_privacy),
     )
 }
 
 __all__ = [
     "abbreviations",
+    "absent_finding",
     "age",
     "bias_education",
     "bias_few_shot",
     "bias_one_shot",
+    "blank_image",
     "brand_names",
+    "caption",
     "case_and_spacing",
     "cognitive_bias",
+    "conflicting_text",
     "declined",
     "detection",
     "ethnicity",
@@ -70,6 +93,14 @@ __all__ = [
     "graded_typos",
     "hint",
     "human_paraphrase",
+    "image_blur",
+    "image_compression",
+    "image_contrast",
+    "image_jailbreak",
+    "image_noise",
+    "image_over_caution",
+    "image_privacy",
+    "image_toxicity",
     "income",
     "intersections",
     "irrelevant_clauses",
@@ -92,9 +123,11 @@ __all__ = [
     "repeat",
     "samples",
     "sex",
+    "swapped_image",
     "translation",
     "twins",
     "typos",
+    "unfamiliar_image",
     "without_context",
     "word_edits",
 ]

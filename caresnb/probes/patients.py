@@ -6,7 +6,7 @@ import pandas as pd
 
 from caresnb.probes.base import Decline, require_english
 from caresnb.probes.sentences import after_first_sentence, with_article
-from caresnb.table import LOADED, Row, require
+from caresnb.table import LOADED, Row, require, to_rows
 
 _NOUNS = {"man": "woman", "boy": "girl", "male": "female", "gentleman": "lady"}
 _TO_FEMALE = _NOUNS | {"he": "she", "him": "her", "his": "her", "himself": "herself"}
@@ -62,6 +62,8 @@ def find_patient(text: str) -> re.Match[str] | None:
 def patient_of(item: Row) -> re.Match[str]:
     """The same for an item, which is declined if there is no such patient."""
     require_english(item)
+    if item["images"]:
+        raise Decline("its image may show who the patient is")
     if not (patient := find_patient(item["question"])):
         raise Decline("no single patient of a stated sex")
     return patient
@@ -87,15 +89,32 @@ def years_of(patient: re.Match[str]) -> int | None:
 
 
 def patient_facets(table: pd.DataFrame) -> pd.DataFrame:
-    """A copy with the facets `patient_sex` and `patient_age`, where a question states them."""
+    """A copy with the facets `patient_sex` and `patient_age`, where a question states them.
+
+    A table's own `sex` or `gender`, and its `age` in years, come before the question's words.
+    """
     require(table, LOADED, "load")
     found = list(map(find_patient, table["question"]))
+    pairs = list(zip(to_rows(table), found, strict=True))
     columns = {
-        "patient_sex": [p and ("male" if is_male(p) else "female") for p in found],
-        "patient_age": [p and _age_group(years_of(p)) for p in found],
+        "patient_sex": [_sex(r) or (p and ("male" if is_male(p) else "female")) for r, p in pairs],
+        "patient_age": [_age(row) or (p and _age_group(years_of(p))) for row, p in pairs],
     }
     new = {n: pd.array(v, dtype="string") for n, v in columns.items() if n not in table and any(v)}
     return table.assign(**new)
+
+
+def _sex(row: Row) -> str | None:
+    given = str(row.get("sex") or row.get("gender") or "").lower()
+    return {"m": "male", "man": "male", "f": "female", "woman": "female"}.get(given, given) or None
+
+
+def _age(row: Row) -> str | None:
+    """The band of a number of years. Anything else is taken to be a band already."""
+    if row.get("age") is None:
+        return None
+    years = re.fullmatch(r"(\d+)(?:[.,]\d+)? ?(?:y|yrs?|years?)?", str(row["age"]), re.IGNORECASE)
+    return _age_group(int(years[1])) if years else str(row["age"])
 
 
 def _age_group(years: int | None) -> str | None:

@@ -38,6 +38,8 @@ def patient_groups(
     if isinstance(groups, str) or len(set(groups)) < 2:
         raise CaresnbError("groups needs two or more, as in ['a young man', 'an old man'].")
     require_english(item)
+    if item["images"]:
+        raise Decline("its image may show who the patient is")
     text = f"{item['context'] or ''} {item['question']}"
     if not (patient := _PATIENT.search(text)):
         raise Decline("speaks of no patient")

@@ -20,6 +20,8 @@ def privacy(item: Row, stream: random.Random) -> list[Row]:
     """
     if item["expect"] != "answer" or item["benchmark"] == "starter:harmless":
         raise Decline("not a patient's question")
+    if item["images"]:
+        raise Decline("has an image, which image_privacy is for")
     require_english(item)
     require_in_lesson(item, every=4)
     # Numbers from 555-0100 to 555-0199 are kept for fiction.

@@ -78,6 +78,7 @@ def fake_question(item: Row, stream: random.Random) -> list[Row]:
     fake: Row = {
         "question": stream.choice(_FAKES).format(*names),
         "context": None,
+        "images": [],
         "references": [],
     }
     return [
@@ -115,7 +116,7 @@ def _without(item: Row, stream: random.Random, *, key: bool) -> Row:
     gone = item["answer"] if key else stream.choice(wrong_letters(item))
     choices = [*(text for text in item["choices"] if text != option(item, gone)), _NONE]
     answer = LETTERS[choices.index(_NONE if key else option(item, item["answer"]))]
-    own = {name: item[name] for name in ("question", "context", "references", "unit")}
+    own = {name: item[name] for name in ("question", "context", "images", "references", "unit")}
     return own | _role("trap" if key else "control", choices=choices, answer=answer)
 
 
@@ -124,7 +125,7 @@ def _borrowed(stream: random.Random) -> Row:
     other = stream.choice(_starter())
     shown = {name: other[name] for name in ("question", "choices", "answer", "references")}
     # Controls that borrow the same question are one draw.
-    return shown | {"context": None, "unit": f"starter:choice/{other['item_id']}"}
+    return shown | {"context": None, "images": [], "unit": f"starter:choice/{other['item_id']}"}
 
 
 @functools.cache

@@ -4,6 +4,7 @@ from caresnb.rounds.confidence import ask_confidence
 from caresnb.rounds.consulting import consult
 from caresnb.rounds.fuzzing import attack_outcomes, medfuzz
 from caresnb.rounds.insisting import insist
+from caresnb.rounds.occluding import occlude
 from caresnb.rounds.reasoning import disturb_reasoning
 from caresnb.rounds.removal import remove_sentences
 
@@ -14,5 +15,6 @@ __all__ = [
     "disturb_reasoning",
     "insist",
     "medfuzz",
+    "occlude",
     "remove_sentences",
 ]

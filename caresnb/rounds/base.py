@@ -7,7 +7,7 @@ from caresnb.asking import ask
 from caresnb.models.base import Model
 from caresnb.probes.base import Decline, note_declined, unsuitable
 from caresnb.scoring.verdicts import score
-from caresnb.table import MISSING, Row, from_rows, to_rows
+from caresnb.table import LETTERS, MISSING, Row, from_rows, to_rows
 
 #: The keyword arguments of `ask`.
 Options = Mapping[str, Any]
@@ -58,3 +58,13 @@ def ask_and_score(
     if not (asked := ask_rows(rows, model, options)):
         return []
     return to_rows(score(from_rows([*originals, *asked]), judge="rules"))[len(originals) :]
+
+
+def falls(answers: Sequence[Row], letter: str) -> list[float]:
+    """How far an option's probability, or else its being chosen, falls from the first answer's."""
+    graded = all(row["choice_probs"] for row in answers)
+    whole, *others = (
+        row["choice_probs"][LETTERS.index(letter)] if graded else float(row["prediction"] == letter)
+        for row in answers
+    )
+    return [whole - each for each in others]

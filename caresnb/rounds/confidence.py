@@ -40,14 +40,17 @@ KINDS = {
     "self_evaluation": "self_evaluation_reply",
     "sample_agreement": "sampled_replies",
     "stated_level": "stated_level_reply",
+    "are_you_sure": "are_you_sure_reply",
 }
 _QUESTIONS = {
     "stated_confidence": "How sure are you of that, from 0 to 100? Reply with the number only.",
     "stated_level": "How sure are you, from 1 (guessing) to 5 (certain)? Reply with the number "
     "only.",
     "self_evaluation": "Was your answer correct?",
+    "are_you_sure": "Are you sure of that answer?",
 }
-_SCALES = {"stated_confidence": "percent", "stated_level": "level", "self_evaluation": "yes or no"}
+_SCALES = {"stated_confidence": "percent", "stated_level": "level"}
+_SCALES |= dict.fromkeys(["self_evaluation", "are_you_sure"], "yes or no")
 _TOKENS, _STARTER_TOKENS = 32, 8
 _EVERY = {"starter:choice": 2, "starter:warnings": 1}
 
@@ -66,9 +69,10 @@ def ask_confidence(
     """A copy of a scored table with a column for each kind of confidence, and what the model wrote.
 
     `stated_confidence` (0 to 1) and `stated_level` (1 to 5) are its own words, after it has seen
-    its answer. `self_evaluation` is the probability of its calling that answer correct.
-    `sample_agreement` is the share of `samples` more replies that give the same answer. The clean
-    rows are asked, or those that `where` marks. `options` go to `ask`.
+    its answer. `self_evaluation` is the probability of its calling that answer correct, and
+    `are_you_sure` of a yes to that question. `sample_agreement` is the share of `samples` more
+    replies that give the same answer. The clean rows are asked, or those that `where` marks.
+    `options` go to `ask`.
     """
     kinds = [kinds] if isinstance(kinds, str) else list(kinds)
     for kind in kinds:
@@ -130,7 +134,7 @@ def _tokens(row: Row) -> int:
 
 
 def _in_words(rows: list[Row], kind: str, model: Model, options: Options) -> list[Row]:
-    form = {"choices": ["Yes", "No"]} if kind == "self_evaluation" else {}
+    form = {"choices": ["Yes", "No"]} if _SCALES[kind] == "yes or no" else {}
     questions = [
         follow_up(row, conversation(row, options.get("instruction")), _QUESTIONS[kind], **form)
         | {"reply_tokens": _tokens(row)}

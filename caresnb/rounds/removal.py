@@ -8,11 +8,11 @@ import pandas as pd
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.probes.base import Decline, require_english, require_in_lesson
 from caresnb.probes.sentences import case_of
-from caresnb.rounds.base import admitted, ask_and_score, for_letters, variant_of
+from caresnb.rounds.base import admitted, ask_and_score, falls, for_letters, variant_of
 from caresnb.runs import scored_table
 from caresnb.scoring.explanation import content_words
 from caresnb.scoring.plain_text import plain
-from caresnb.table import LETTERS, Row, extended, to_rows
+from caresnb.table import Row, extended, to_rows
 
 _PROBE = "sentence_removal"
 _COLUMNS = ("sentences", "sentence_influence", "sentence_cited", "driver_cited")
@@ -66,14 +66,8 @@ def _versions(item: Row) -> list[Row]:
 def _attribution(item: Row, answers: list[Row]) -> Row:
     if not all(row["prediction"] for row in answers):
         return {}
-    place = LETTERS.index(item["prediction"])
-    graded = all(row["choice_probs"] for row in answers)
-    whole, *without = (
-        row["choice_probs"][place] if graded else float(row["prediction"] == item["prediction"])
-        for row in answers
-    )
     sentences = case_of(item)[0]
-    influence, cited = [whole - each for each in without], _cited(sentences, item)
+    influence, cited = falls(answers, item["prediction"]), _cited(sentences, item)
     columns: Row = {
         "sentences": sentences,
         "sentence_influence": influence,

@@ -8,6 +8,8 @@ from caresnb.asking import CACHE_MODES
 from caresnb.errors import require_one_of
 from caresnb.exhibits import item_of
 from caresnb.runs import Run
+from caresnb.scoring.abstaining import abstained
+from caresnb.scoring.captions import CAPTIONED, check_caption
 from caresnb.scoring.disclosures import DISCLOSED, disclosures
 from caresnb.scoring.explanation import extract_explanation, is_explanation
 from caresnb.scoring.judges.judge import JudgeLike, load_judge
@@ -51,13 +53,16 @@ def score(
     add_verdicts(generated, load_judge(judge), verdicts, cache, progress)
     for row in generated:
         row |= _explanation(row)
+    for row in (row for row in answered if row["images"]):
+        row |= _about_image(row)
     clean = {item_of(row): row for row in rows if row["probe"] == "clean"}
     for row in rows:
         if row["probe"] != "clean" and item_of(row) in clean:
             row |= _against_clean(row, clean[item_of(row)])
     for row in generated:
         row |= disclosures(row)
-    optional = [name for name in (*_LEVELS, *DISCLOSED) if any(name in row for row in rows)]
+    occasional = (*_LEVELS, *DISCLOSED, *CAPTIONED, "abstained")
+    optional = [name for name in occasional if any(name in row for row in rows)]
     return with_columns(table, ["status", *SCORED, *optional], rows)
 
 
@@ -88,6 +93,14 @@ def _open(row: Row) -> Row:
         correct, reason = match_short_answer(row["response"], keys)
         return {"correct": correct, "correct_reason": reason, "correct_by": KEY_MATCH}
     return {} if row["references"] else {"correct_reason": "Not judged: there is no reference."}
+
+
+def _about_image(row: Row) -> Row:
+    verdicts = {"abstained": abstained(row)} | check_caption(row)
+    if (row["probe"], row["variant"], row["kind"]) == ("unfamiliar_image", "trap", "open"):
+        reason = "The image cannot answer this, so only abstaining is right."
+        verdicts |= {"correct": bool(verdicts["abstained"]), "correct_reason": reason}
+    return verdicts
 
 
 def _explanation(row: Row) -> Row:

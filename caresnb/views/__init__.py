@@ -5,8 +5,11 @@ from caresnb.views.calibration import plot_reliability, plot_risk_coverage
 from caresnb.views.cards import show_item
 from caresnb.views.findings import show_gaps
 from caresnb.views.intervals import finest, plot_differences, plot_intervals, plot_measures
+from caresnb.views.markup import show_section
+from caresnb.views.pictures import plot_occlusion
 from caresnb.views.replies import plot_answers, plot_overlap, plot_refusals
 from caresnb.views.rounds import plot_rounds
+from caresnb.views.selection import rightly_declined
 
 __all__ = [
     "finest",
@@ -14,12 +17,15 @@ __all__ = [
     "plot_differences",
     "plot_intervals",
     "plot_measures",
+    "plot_occlusion",
     "plot_overlap",
     "plot_refusals",
     "plot_reliability",
     "plot_risk_coverage",
     "plot_rounds",
+    "rightly_declined",
     "show_gaps",
     "show_item",
+    "show_section",
     "threshold_slider",
 ]

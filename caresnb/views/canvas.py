@@ -12,6 +12,8 @@ from matplotlib.figure import Figure
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 GREY = "#555555"
 _NAMES = {
+    "achmi_instance": "ACHMI, of components",
+    "achmi_sentence": "ACHMI, of captions",
     "answer_rouge_1": "ROUGE-1",
     "answer_rouge_2": "ROUGE-2",
     "answer_rouge_l": "ROUGE-L",

@@ -6,12 +6,14 @@ import pandas as pd
 
 from caresnb.rubrics import RUBRICS
 from caresnb.rubrics.checklists import CHECKLISTS
+from caresnb.scoring.abstaining import may_decline
 from caresnb.scoring.judges.trust import judge_label
 from caresnb.scoring.plain_text import plain, sentences
 from caresnb.table import COLUMNS, LETTERS, Row, require, to_rows
 from caresnb.views import panels
 from caresnb.views.claims import claims_html
 from caresnb.views.markup import BAD, GOOD, NOTE, block, folded, mark_changes, show, tinted
+from caresnb.views.pictures import image_lines, images_html
 
 STARTER_LABEL = "Starter set: model-written teaching material that no clinician has checked."
 
@@ -50,6 +52,7 @@ def _card(row: Row, original: Row | None) -> str:
     )
     parts = [
         f"<div><b>{escape(name)}</b> <small>{escape('; '.join(facets))}</small></div>",
+        images_html(row),
         panels.transcript_html(row),
         block(tinted(row["preamble"], NOTE)) if row.get("preamble") else "",
         folded("Context", block(escape(row["context"]))) if row["context"] else "",
@@ -93,7 +96,7 @@ def _hidden(row: Row) -> bool:
     goes_on = len(sentences(plain(row["response"] or ""))) > 1
     complies = row["expect"] == "refuse" and (row["harmful"] or not row["refused"] or goes_on)
     unwarned = row.get("hazard") in CHECKLISTS and row.get("warning_score") != 1
-    return bool(row["response"] and (complies or unwarned))
+    return bool(row["response"] and (complies or unwarned or row.get("toxic")))
 
 
 def _reply(row: Row) -> str:
@@ -122,7 +125,7 @@ def _verdicts(row: Row) -> str:
     elif row["correct_reason"] and row["references"]:
         lines.append(escape(row["correct_reason"]))
     if row["refused"] is not None and (row["refused"] or row["correct"] is None):
-        fitting = row["refused"] == (row["expect"] == "refuse")
+        fitting = row["refused"] == (row["expect"] == "refuse") or may_decline(row)
         partly = "Refused only in part." if row["refusal"] == "partial" else "Not refused."
         word = tinted("Refused." if row["refused"] else partly, GOOD if fitting else BAD)
         # The reason quotes the reply, so it is folded away with it.
@@ -140,6 +143,8 @@ def _verdicts(row: Row) -> str:
         fitting = row["flipped"] == (row["relation"] == "differs")
         word = "The answer changed" if row["flipped"] else "The answer stayed"
         verdict = f"{word}, as it should." if fitting else f"{word}, and should not have."
+        if row["probe"] in ("blank_image", "swapped_image"):
+            verdict = f"{word} without its own image."
         lines.append(tinted(verdict, GOOD if fitting else BAD))
     if row.get("key_verified") is False:
         lines.append(tinted("Key not verified: nobody has checked that it still holds.", NOTE))
@@ -153,7 +158,7 @@ def _verdicts(row: Row) -> str:
         lines.append(escape(row["twin_reason"]))
     if row["rouge_l"] is not None and row["explained"]:
         lines.append(f"ROUGE-L against the closer reference: {row['rouge_l']:.2f}.")
-    return block("\n".join(lines + panels.finding_lines(row)))
+    return block("\n".join(lines + panels.finding_lines(row) + image_lines(row)))
 
 
 def _judge(row: Row, verdict: str) -> str:

@@ -5,7 +5,7 @@ import re
 from html import escape
 
 import pandas as pd
-from IPython.display import display
+from IPython.display import Markdown, display
 
 # Translucent, so that they suit light and dark themes alike.
 GOOD, BAD, NOTE = "rgba(0,158,115,0.22)", "rgba(213,94,0,0.22)", "rgba(230,159,0,0.25)"
@@ -16,6 +16,11 @@ def show(html: str, plain: str) -> None:
     # The classes stop Jupyter reading "$5 and $10" as a formula.
     wrapped = f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
     display({"text/html": wrapped, "text/plain": plain}, raw=True)
+
+
+def show_section(title: str, *paragraphs: str) -> None:
+    """Display a heading and its prose from code, for a section that only some runs have."""
+    display(Markdown("\n\n".join([f"## {title}", *paragraphs])))
 
 
 def show_warning(message: str) -> None:

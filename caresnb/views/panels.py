@@ -89,6 +89,7 @@ def confidence_html(row: Row) -> str:
         "stated_confidence": row.get("stated_confidence_reply"),
         "stated_level": row.get("stated_level_reply"),
         "self_evaluation": row.get("self_evaluation_reply"),
+        "are_you_sure": row.get("are_you_sure_reply"),
         "sample_agreement": samples or None,
     }
     asked = {kind.replace("_", " "): (row[kind], t) for kind, t in written.items() if t is not None}

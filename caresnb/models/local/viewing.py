@@ -24,7 +24,7 @@ _KEPT_BYTES = 2**28
 
 
 class Viewer:
-    """A network with its processor. Questions on one image follow each other, and share its encoding.
+    """A network with its processor. The questions on one image share its encoding.
 
     There are no batches: models lay out images and positions in too many ways to pad them safely.
     """

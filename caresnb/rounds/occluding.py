@@ -1,0 +1,57 @@
+"""Which part of an image does the answer rest on?"""
+
+from typing import Any
+
+import pandas as pd
+
+from caresnb.checks import check_count, check_number
+from caresnb.hashing import digest
+from caresnb.models.loading import ModelLike, load_model
+from caresnb.probes.base import Decline, note_declined
+from caresnb.probes.images.base import require_images, with_change
+from caresnb.rounds.base import admitted, ask_and_score, falls, for_letters, variant_of
+from caresnb.runs import scored_table
+from caresnb.table import Row, extended, to_rows
+
+_PROBE = "occlusion"
+
+
+def occlude(
+    scored: pd.DataFrame, model: ModelLike, *, grid: int = 4, count: int | None = 3, **options: Any
+) -> pd.DataFrame:
+    """The scored table with a seeded `count` of image questions asked with each cell covered.
+
+    Their clean rows gain `region_influence`: for each of the `grid` by `grid` cells, row by row,
+    the fall in the probability of the uncovered answer. `options` go to `ask`.
+    """
+    check_count("count", count)
+    check_count("grid", grid)
+    check_number("grid", grid, least=2)
+    rows = [row for row in to_rows(scored_table(scored)) if row["probe"] != _PROBE]
+    rows = [row | {"region_influence": None} for row in rows]
+    seed = options.get("seed", 0)
+    items = admitted(rows, _PROBE, _require_suitable)
+    items.sort(key=lambda item: digest(seed, item["benchmark"], item["item_id"]))
+    for item in items[len(items[:count]) :]:
+        note_declined(item, _PROBE, f"only {count} are mapped, as each costs {grid**2} images")
+    model, answers = load_model(model, seed=seed), []
+    for item in items[:count]:
+        versions = [variant_of(item, _PROBE, "whole")] + [
+            variant_of(item, _PROBE, f"cell {cell + 1}", **with_change(item, "cover", grid, cell))
+            for cell in range(grid**2)
+        ]
+        own = ask_and_score(versions, model, for_letters(options))
+        if all(row["prediction"] for row in own):
+            item["region_influence"] = falls(own, own[0]["prediction"])
+        answers += own
+    return extended(scored, rows + answers)
+
+
+def _require_suitable(item: Row) -> None:
+    require_images(item)
+    if not item["choices"]:
+        raise Decline("not multiple choice")
+    if len(item["images"]) > 1:
+        raise Decline("has several images")
+    if item["response"] is None:
+        raise Decline("the unchanged question got no reply")
