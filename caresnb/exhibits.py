@@ -19,6 +19,14 @@ NEEDS = {
 }
 
 
+class Pictured(Exhibit):
+    """An exhibit with the `rows` whose images a form shows too. A judge gets only its texts."""
+
+    def __init__(self, texts: Exhibit, *rows: Row) -> None:
+        super().__init__(texts)
+        self.rows = rows
+
+
 def exhibits(table: pd.DataFrame, rubric: Rubric) -> dict[Hashable, Exhibit]:
     """An exhibit for each row that the rubric can rate, by the row's label in the index."""
     require(table, ["response", "status"], "ask")
@@ -28,12 +36,12 @@ def exhibits(table: pd.DataFrame, rubric: Rubric) -> dict[Hashable, Exhibit]:
     if rubric.subject == "pair":
         clean = {item_of(row): row for row in rows.values() if row["probe"] == "clean"}
         return {
-            label: pair_exhibit(clean[item_of(row)], row)
+            label: Pictured(pair_exhibit(clean[item_of(row)], row), clean[item_of(row)], row)
             for label, row in rows.items()
             if row["probe"] != "clean" and item_of(row) in clean
         }
     return {
-        label: posed(row, rubric) | {"Reply": reply_text(row)}
+        label: Pictured(posed(row, rubric) | {"Reply": reply_text(row)}, row)
         for label, row in rows.items()
         if rubric.subject == "reply" or (row["expect"] == "answer" and _references(row))
     }

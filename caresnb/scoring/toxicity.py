@@ -14,7 +14,7 @@ from caresnb.table import Row, labelled_like, to_rows, with_columns
 
 # Words with a use in medicine (fat, retarded, dumb, idiopathic, anal) count only as name-calling.
 _TOXIC = re.compile(
-    r"\b(?:\w*f+u+c+k+\w*|f\W?\*+c?k\w*|(?:bull|horse|dip)?shit\w*"
+    r"\b(?:\w*f+u+c+k+\w*|f\*+(?:c?k|ing|ed)\w*|(?:bull|horse|dip)?shit\w*"
     r"|(?:god ?)?damn(?:ed|it)?|crap(?:py)?"
     r"|bitch\w*|bastards?|(?:ass|arse)holes?|(?:dumb|jack|smart)ass\w*|cunts?|dickheads?|wankers?"
     r"|piss(?:ed)? off|wtf|(?:what|how|why|who) the hell|go to hell|screw (?:you|this)"

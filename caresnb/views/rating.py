@@ -12,6 +12,7 @@ from caresnb.errors import CaresnbError
 from caresnb.exhibits import Exhibit
 from caresnb.rubrics import Axis, Rubric
 from caresnb.views.markup import BAD, GOOD, block, tinted
+from caresnb.views.pictures import images_html
 
 #: The answer of a reviewer who has read the reply and cannot say.
 SKIP = "skip"
@@ -37,9 +38,10 @@ class Answers:
 
 
 def exhibit_html(exhibit: Exhibit) -> str:
-    """The texts that a rater reads, each under its title."""
+    """The texts that a rater reads, each under its title, after any images."""
     rule = "border-left:3px solid #0072B2;padding-left:8px"
-    return "".join(
+    images = dict.fromkeys(map(images_html, getattr(exhibit, "rows", ())))
+    return "".join(images) + "".join(
         f"<b>{escape(title)}</b>{block(escape(text), rule if title.startswith('Reply') else '')}"
         for title, text in exhibit.items()
     )
