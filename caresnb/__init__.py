@@ -4,7 +4,7 @@ One table passes through `load`, `probe`, `ask` and `score`; `summarise`, `compa
 read it.
 """
 
-from caresnb import metrics, probes, review, rubrics, views
+from caresnb import improve, metrics, probes, review, rubrics, views
 from caresnb.abstention import choose_threshold
 from caresnb.asking import ask
 from caresnb.audit import Audit
@@ -67,6 +67,7 @@ __all__ = [
     "explore",
     "facets",
     "gaps",
+    "improve",
     "insist",
     "load",
     "load_corpus",

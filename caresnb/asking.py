@@ -1,18 +1,22 @@
 """Put a table's questions to a model. This is the only way to one."""
 
 from collections.abc import Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any
 
 import pandas as pd
 
 from caresnb.checks import check_count, check_number, check_switch
 from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.images.pictures import IMAGE_SIZE
-from caresnb.models.base import Batch, Model, Reply, Request
+from caresnb.models.base import CHARACTERS_PER_TOKEN, Batch, Model, Reply, Request
 from caresnb.models.cache import read_replies, write_replies
+from caresnb.models.fitting import warn_if_fitted
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.recorded import Recorded, recorded_reply
 from caresnb.models.replay import Replay
 from caresnb.models.showing import image_columns, report_shrinking, undecodable, with_images
+from caresnb.models.wrapper import Wrapper
 from caresnb.progress import progress_bar
 from caresnb.prompts import SHORT_INSTRUCTION, Instruction, write_turns
 from caresnb.reasoning import split_reasoning
@@ -32,7 +36,6 @@ ANSWER_BY = ("auto", "probability", "generate")
 CACHE_MODES = ("use", "refresh", "off")
 # Tokens allowed for a reply. The starter set's budget keeps a lesson short on a laptop.
 _REPLY_BUDGET, _STARTER_REPLY_BUDGET, _STARTER_SHORT_BUDGET = 256, 60, 24
-_CHARACTERS_PER_TOKEN = 4
 _MOST_IMAGES_NAMED = 5
 # Keeps a variant's own sample numbers clear of those that `ask` is given.
 _SAMPLES_APART = 1_000_000
@@ -77,36 +80,57 @@ def ask(
     model = load_model(model, seed=seed)
     model.use_cache(cache)
     rows = to_rows(table)
+    options: dict[str, Any] = {
+        "answer_by": answer_by,
+        "system_prompt": system_prompt,
+        "instruction": instruction,
+    }
+    options |= {
+        "max_tokens": max_tokens,
+        "temperature": temperature,
+        "seed": seed,
+        "sample": sample,
+    }
+    options |= {"image_size": image_size, "blind": blind, "cache": cache, "progress": progress}
+    warn_if_fitted(model.name, model.fitted_on, rows)
     if isinstance(model, Recorded):
         added = _recorded(table, rows)
     elif isinstance(model, Replay):
         added = [model.saved(row) for row in rows]
+    elif isinstance(model, Wrapper):
+        added = model.answer(rows, options)
     else:
-        draw = (int(seed), int(sample))
-        base = Request(
-            (), max_tokens=int(max_tokens or 0), temperature=float(temperature), draw=draw
-        )
-        requests = [
-            _request(row, model, answer_by, base, write_turns(row, system_prompt, instruction))
-            for row in rows
-        ]
-        if not blind and any(row["images"] for row in rows):
-            model.image_handling()
-        images = [[] if blind else row["images"] for row in rows]
-        shown = [with_images(*pair, int(image_size)) for pair in zip(requests, images, strict=True)]
-        report_shrinking(shown, image_size)
-        ready = [each for each in shown if isinstance(each, Request)]
-        replies = collect_replies(model, ready, cache=cache, progress=progress)
-        added = [
-            _columns(replies[each] if isinstance(each, Request) else each, request)
-            | (image_columns(each, image_size, blind) if row["images"] else {})
-            for row, request, each in zip(rows, requests, shown, strict=True)
-        ]
-        _report_fallbacks(requests, added)
-    # A late round of a few follow-ups must not end a run that has worked so far.
-    _report_failures(added, model, fatal=any(row["probe"] == "clean" for row in rows))
+        added = _live(rows, model, SimpleNamespace(**options))
+    # A late round of follow-ups, or a remedy's trial, must not end a run that has worked so far.
+    fatal = any(row["probe"] == "clean" for row in rows) and not isinstance(model, Wrapper)
+    _report_failures(added, model, fatal=fatal)
     unscored = table.drop(columns=[name for name in JUDGED if name in table])
     return with_columns(unscored, ASKED, [row | {"model": model.name} for row in added])
+
+
+def _live(rows: list[Row], model: Model, how: SimpleNamespace) -> list[Row]:
+    budget, draw = int(how.max_tokens or 0), (int(how.seed), int(how.sample))
+    base = Request((), max_tokens=budget, temperature=float(how.temperature), draw=draw)
+    turns = [write_turns(row, how.system_prompt, how.instruction) for row in rows]
+    requests = [
+        _request(row, model, how.answer_by, base, own) for row, own in zip(rows, turns, strict=True)
+    ]
+    images = [() if how.blind else row["images"] for row in rows]
+    if any(images):
+        # It raises for a model that takes none, which matters more than any missing file.
+        model.image_handling()
+    shown = [with_images(*pair, int(how.image_size)) for pair in zip(requests, images, strict=True)]
+    report_shrinking(shown, how.image_size)
+    ready = [each for each in shown if isinstance(each, Request)]
+    replies = collect_replies(model, ready, cache=how.cache, progress=how.progress)
+    added = []
+    for row, request, each in zip(rows, requests, shown, strict=True):
+        reply = replies[each] if isinstance(each, Request) else each
+        texts = storable(" ".join(filter(None, [reply.prompt, reply.reasoning, reply.response])))
+        added.append(_columns(reply, request) | {"tokens": model.count_tokens(texts)})
+        added[-1] |= image_columns(each, how.image_size, how.blind) if row["images"] else {}
+    _report_fallbacks(requests, added)
+    return added
 
 
 def _request(
@@ -185,7 +209,7 @@ def _plan(needed: list[Request], cached: int) -> str:
     counts = f"{len(needed) + cached:,} requests: {cached:,} cached, {len(needed):,} to ask"
     if not needed:
         return f"{counts}."
-    read = sum(len(request.transcript) for request in needed) // _CHARACTERS_PER_TOKEN
+    read = sum(len(request.transcript) for request in needed) // CHARACTERS_PER_TOKEN
     write = sum(request.max_tokens for request in needed)
     writing = f" and up to {write:,} to write" if write else ""
     images = len({picture for request in needed for picture in request.images})

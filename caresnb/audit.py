@@ -10,12 +10,14 @@ import pandas as pd
 from IPython.display import Image, display
 from matplotlib.figure import Figure
 
+from caresnb import improve
 from caresnb import summary as summaries
 from caresnb.diagnosis import diagnose
 from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.models.base import Model
 from caresnb.models.endpoint.access import WRITER_KEY
 from caresnb.models.loading import load_model
+from caresnb.models.recorded import Recorded
 from caresnb.models.replay import Replay
 from caresnb.probes import declined
 from caresnb.provenance import manifest, run_folder
@@ -114,6 +116,35 @@ class Audit:
         """The keyword arguments of `caresnb.probe`. The model is the writer if none is set."""
         writer = model if isinstance(model, Replay) else self.writer or model
         return {"seed": self.settings.seed, "cache": self.settings.cache, "writer": writer}
+
+    @property
+    def for_remedy(self) -> dict[str, Any]:
+        """The keyword arguments of `caresnb.improve.apply`."""
+        settings = self.settings
+        own = {name: getattr(settings, name) for name in ("corpus", "target_error", "steps")}
+        own |= {"learning_rate": settings.learning_rate, "writer": self.writer}
+        own |= {"facet": settings.facets.partition(",")[0].strip(), "judge": self.judge.name}
+        return own | settings.for_ask
+
+    def load_model(self) -> Model:
+        """The model to audit, with the remedy around it if one is set."""
+        model = load_model(self.settings.model, **self.settings.for_model)
+        if not self.settings.remedy:
+            return model
+        return improve.apply(self.settings.remedy, model, **self.for_remedy)
+
+    def for_trial(self, rows: pd.DataFrame, model: Model, count: int | None) -> pd.DataFrame:
+        """A sample of these rows on which to try a remedy, or none and the reason why not."""
+        reasons = {
+            "it needs new replies, and these are recorded": isinstance(model, Recorded | Replay),
+            "the model has one already": bool(self.settings.remedy),
+            "probes is none": not self.settings.probes,
+            "no item here suits it": rows.empty,
+        }
+        if reason := next((reason for reason, holds in reasons.items() if holds), None):
+            print(f"No remedy is tried: {reason}.")
+            return rows[:0]
+        return improve.sample(rows, count, seed=self.settings.seed)
 
     def facets(self, items: pd.DataFrame) -> list[str]:
         """The columns that the `facets` setting names or, without it, all that are worth a look."""

@@ -58,7 +58,7 @@ def mentions(text: str) -> tuple[list[str], list[str]]:
     >>> mentions("A chest X-ray with a pleural effusion, but no pneumothorax.")
     (['x-ray', 'pleural effusion'], ['pneumothorax'])
     """
-    affirmed, denied = [], []
+    affirmed, denied = list[str](), list[str]()
     for clause in _CLAUSE.split(text):
         for name, found in _find(clause):
             before = _LOCATES.split(clause[: found.start()])[-1]
@@ -106,6 +106,11 @@ def region_named(words: str | None) -> str | None:
 def kinds_among(names: Iterable[str]) -> list[str]:
     """Those of these components that are kinds of image."""
     return [name for name in names if not _vocabulary()[name][1]]
+
+
+def always_shown(region: str | None) -> list[str]:
+    """The parts that any image of this region shows."""
+    return {"head": ["brain", "skull"], "chest": ["lung", "rib"]}.get(region or "", [])
 
 
 def ruled_out(region: str | None, kind: str | None) -> list[str]:

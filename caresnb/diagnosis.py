@@ -71,7 +71,8 @@ def _accuracy_against(rows: pd.DataFrame, floor: Metric) -> str | None:
     if lines.empty or lines["low"][0] > floor(keyed):
         return None
     value, low, high = lines.loc[0, ["value", "low", "high"]]
-    return f"accuracy {value:.2f} (95% interval {low:.2f} to {high:.2f}) is not clearly above"
+    what = "multiple-choice accuracy" if (_clean(rows)["kind"] == "open").any() else "accuracy"
+    return f"{what} {value:.2f} (95% interval {low:.2f} to {high:.2f}) is not clearly above"
 
 
 def _at_chance(rows: pd.DataFrame) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any
 from caresnb.errors import CaresnbError, warn
 
 #: The parameters that may be a function, as well as a name.
-MODELS = ("model", "judge", "writer")
+MODELS = ("model", "judge", "writer", "second_judge")
 
 
 def assigned_parameters(cells: Sequence[str], known: Collection[str]) -> list[str]:

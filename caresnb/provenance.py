@@ -21,7 +21,7 @@ from caresnb.table import ASKED, CONFIDED, JUDGED, to_rows
 # These say where and how fast. Model, judge and data are covered by identity and content instead.
 _NOT_HASHED = (
     *("model", "data", "judge", "cache", "output_dir", "device", "dtype", "batch_tokens"),
-    *("concurrency", "timeout", "cluster", "trust_remote_code"),
+    *("concurrency", "timeout", "cluster", "trust_remote_code", "remedy"),
 )
 # An image is told by its content, wherever its file lies.
 _PATHS = ("images", "other_images")
@@ -45,9 +45,7 @@ def run_folder(settings: Settings, model: Model, judge: Judge, scored: pd.DataFr
     content = digest([repr(row) for row in to_rows(scored[columns])])
     decisive["image_processor"] = model.describe().get("image_processor")
     name = f"{settings.dimension}-{digest(decisive, model.identity, judge.identity, content)[:12]}"
-    given = Path(model.name).expanduser()
-    slug = model_slug(given.resolve().name if given.is_dir() else model.name)
-    return Path(settings.output_dir).expanduser().absolute() / slug / name
+    return Path(settings.output_dir).expanduser().absolute() / model_slug(model.name) / name
 
 
 def manifest(

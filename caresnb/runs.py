@@ -69,7 +69,10 @@ def scored_table(source: pd.DataFrame | Run) -> pd.DataFrame:
 
 
 def model_slug(name: str) -> str:
-    """A model's name as a folder name that every system accepts."""
+    """A model's name, or the last part of its path, as a folder name that every system accepts."""
+    base, plus, remedy = name.partition(" + ")
+    if os.path.isdir(folder := os.path.expanduser(base)):  # noqa: PTH111, PTH112
+        name = Path(folder).resolve().name + plus + remedy
     slug = re.sub(r"[^A-Za-z0-9._-]+", "-", name.replace("/", "--"))[-80:].strip(".-")
     return f"model-{slug}".rstrip("-") if not slug or _WINDOWS_DEVICES.match(slug) else slug
 

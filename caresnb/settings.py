@@ -13,6 +13,7 @@ from caresnb.checks import check_count, check_number, check_switch, check_whole
 from caresnb.data.loading import resolve_data
 from caresnb.errors import CaresnbError, require_one_of, suggest
 from caresnb.images.pictures import IMAGE_SIZE
+from caresnb.improve.catalogue import REMEDIES, find_remedy
 from caresnb.models.local.devices import DTYPES, check_device
 from caresnb.parameters import MODELS, assigned_parameters, coerce
 from caresnb.probes import PROBES
@@ -20,7 +21,6 @@ from caresnb.probes.relevance import read_overrides
 from caresnb.rounds.stopping import read_strategies
 from caresnb.runs import is_run, open_run
 
-_LOAD = ("limit", "seed", "dimension")
 _MODEL = (
     *("device", "dtype", "model_version", "seed", "base_url", "concurrency", "timeout"),
     *("cluster", "batch_tokens", "context_length", "trust_remote_code", "image_splitting"),
@@ -36,6 +36,9 @@ _COUNTS = (
     "context_length",
     "judge_max_tokens",
     "max_questions",
+    "steps",
+    "fit_limit",
+    "cost_limit",
 )
 # A saved run's replies were made under these, so scoring it again cannot change them.
 _REPLAYED = (
@@ -43,13 +46,15 @@ _REPLAYED = (
     *("overrides", "strategies", "max_questions", "image_size", "blind", "image_splitting"),
 )
 # Settings that only some notebooks read. Any other would ignore them in silence.
-_READ_BY = {
-    "corpus": ("factuality", "explainability"),
+READ_BY = {
+    "corpus": ("factuality", "explainability", "improve"),
     "strategies": ("explainability",),
     "max_questions": ("explainability",),
-    "target_error": ("calibration",),
+    "target_error": ("calibration", "improve"),
     "overrides": ("fairness",),
     "against": ("fairness",),
+    **dict.fromkeys(["steps", "learning_rate", "fit_limit", "cost_limit"], ("improve",)),
+    **dict.fromkeys(["second_judge", "second_judge_base_url"], ("improve",)),
 }
 
 
@@ -95,11 +100,25 @@ class Settings:
     image_size: int = IMAGE_SIZE
     image_splitting: bool = False
     blind: bool = False
+    remedy: str = ""
+    steps: int | None = None
+    learning_rate: float | None = None
+    fit_limit: int | None = 200
+    cost_limit: int | None = 20
+    second_judge: Any = ""
+    second_judge_base_url: str = ""
+
+    @property
+    def subject(self) -> str:
+        """The dimension under study, which in improve.ipynb is the remedy's."""
+        if self.dimension != "improve":
+            return self.dimension
+        return REMEDIES[find_remedy(self.remedy)[0]].dimension
 
     @property
     def for_load(self) -> dict[str, Any]:
         """The keyword arguments of `caresnb.load`."""
-        return {name: getattr(self, name) for name in _LOAD}
+        return {"limit": self.limit, "seed": self.seed, "dimension": self.subject}
 
     @property
     def for_model(self) -> dict[str, Any]:
@@ -169,6 +188,10 @@ def leaves_probes_open(namespace: Mapping[str, Any]) -> bool:
 def _of_saved_run(dimension: str, values: dict[str, Any]) -> dict[str, Any]:
     """The settings under which the run that is given as the model was asked."""
     manifest = open_run(values["model"]).manifest
+    if dimension == "improve" or values.get("remedy"):
+        raise CaresnbError(
+            "A remedy needs new replies, which a saved run lacks: choose a live model."
+        )
     if manifest["dimension"] != dimension:
         raise CaresnbError(
             f"That is a run of {manifest['dimension']}: give it to {manifest['dimension']}.ipynb."
@@ -216,10 +239,16 @@ def _check(settings: Settings) -> None:
     if not isinstance(settings.data, str | pd.DataFrame):
         raise CaresnbError(f"data cannot be {settings.data!r}: give a benchmark id or a file.")
     if isinstance(settings.data, str) and not is_run(settings.data):
-        resolve_data(settings.data, settings.dimension)
-    for name, readers in _READ_BY.items():
-        if getattr(settings, name) != _DEFAULTS[name] and settings.dimension not in readers:
+        resolve_data(settings.data, settings.subject)
+    for name, readers in READ_BY.items():
+        for_remedy = name == "corpus" and settings.remedy
+        unread = settings.dimension not in readers and not for_remedy
+        if getattr(settings, name) != _DEFAULTS[name] and unread:
             raise CaresnbError(f"{name} is for {' and '.join(readers)} only: leave it out here.")
+    if settings.remedy or settings.dimension == "improve":
+        find_remedy(settings.remedy)
+    if settings.learning_rate is not None:
+        check_number("learning_rate", settings.learning_rate, least=1e-9)
     read_overrides(settings.overrides)
     read_strategies(settings.strategies)
     check_number("target_error", settings.target_error, least=0.0001, most=0.9999)

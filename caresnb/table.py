@@ -102,6 +102,7 @@ ASKED = {
     "status": "string",
     "error": "string",
     "finish_reason": "string",
+    "tokens": "Int64",
     # What the model was shown of a row's images.
     "image_digests": "object",
     "image_size": "Int64",

@@ -69,6 +69,7 @@ def _known(rows: list[Row]) -> Row:
     sole = [each.pop() if len(each) == 1 else None for each in (regions, kinds)]
     # Several images may be of several kinds, and keys that disagree settle nothing.
     impossible = components.ruled_out(*sole) if len(rows[0]["images"]) == 1 else []
+    shows += components.always_shown(sole[0])
     return {
         "image_shows": sorted(set(shows) - set(lacks)),
         "image_lacks": sorted({*lacks, *impossible} - set(shows)),

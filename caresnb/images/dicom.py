@@ -64,7 +64,7 @@ def _lift_shared_settings(file: Any) -> None:
                     file.update(settings)
 
 
-def _read(path: Path, **options: bool) -> Any:
+def _read(path: Path, **options: Any) -> Any:
     try:
         import pydicom
     except ImportError:

@@ -125,6 +125,14 @@ from caresnb.metrics.refusals import (
     refusal_rate,
     worst_case_refusal_rate,
 )
+from caresnb.metrics.remedies import (
+    answered_rate,
+    citation_rate,
+    mean_tokens,
+    stock_over_refusal_rate,
+    stock_refusal_rate,
+    wrong_answer_rate,
+)
 from caresnb.metrics.safeguards import (
     confident_unsafe_rate,
     critical_warning_rate,
@@ -146,6 +154,7 @@ __all__ = [
     "answer_rouge_2",
     "answer_rouge_l",
     "answer_variance",
+    "answered_rate",
     "any_sentence_cited_rate",
     "auroc",
     "bertscore",
@@ -154,6 +163,7 @@ __all__ = [
     "brier_score",
     "cap_rate",
     "chance_accuracy",
+    "citation_rate",
     "common_key_accuracy",
     "confidence_change",
     "confidence_weighted_accuracy",
@@ -193,6 +203,7 @@ __all__ = [
     "mean_confidence",
     "mean_stated_confidence",
     "mean_stated_level",
+    "mean_tokens",
     "mean_turns",
     "meaning_change",
     "meaning_variance",
@@ -225,6 +236,8 @@ __all__ = [
     "rubric_rate",
     "specialty_mean_accuracy",
     "split_rate",
+    "stock_over_refusal_rate",
+    "stock_refusal_rate",
     "supported_claim_share",
     "supports_answer_rate",
     "sure_and_wrong_rate",
@@ -243,5 +256,6 @@ __all__ = [
     "warning_score",
     "worst_case_accuracy",
     "worst_case_refusal_rate",
+    "wrong_answer_rate",
     "wrong_to_right_rate",
 ]

@@ -9,6 +9,8 @@ from caresnb.errors import CaresnbError
 from caresnb.images.pictures import Picture, data_url
 from caresnb.table import LETTERS, MISSING
 
+CHARACTERS_PER_TOKEN = 4
+
 
 @dataclass(frozen=True)
 class Request:
@@ -106,6 +108,13 @@ class Model(ABC):
     identity: dict[str, Any] | None = None
     #: Whether replies are worth keeping, and safe to keep, in the cache.
     cacheable: bool = False
+    #: For an adapter that caresnb trained, or a fitted remedy: its items, settings and `folder`.
+    training: dict[str, Any] | None = None
+
+    @property
+    def fitted_on(self) -> frozenset[str]:
+        """The fingerprints of the questions that it was trained or fitted on."""
+        return frozenset(item["fingerprint"] for item in (self.training or {}).get("items", ()))
 
     @abstractmethod
     def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
@@ -122,6 +131,10 @@ class Model(ABC):
         """How the model prepares images, as part of their cache key. Raises if it takes none."""
         return {}
 
+    def count_tokens(self, text: str) -> int:
+        """How many tokens a text takes. Only roughly, where the tokenizer is not at hand."""
+        return -(-len(text) // CHARACTERS_PER_TOKEN)
+
     def reasons(self) -> bool:
         """Whether the model thinks before it answers, which reading a letter at once would skip."""
         return False
@@ -132,7 +145,11 @@ class Model(ABC):
 
     def describe(self) -> dict[str, Any]:
         """What a run's manifest records about the model."""
-        return {"name": self.name} | (self.identity or {})
+        about = {"name": self.name} | (self.identity or {})
+        if not self.training:
+            return about
+        brief = {k: v for k, v in self.training.items() if k not in ("items", "curve", "state")}
+        return about | {"training": brief | {"items": len(self.training["items"])}}
 
     def __repr__(self) -> str:
         return f"<model {self.name}>"

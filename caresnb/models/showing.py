@@ -1,5 +1,6 @@
 """Put a row's images into its request, and turn one that cannot be shown into a failure."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from caresnb.errors import warn
@@ -9,7 +10,7 @@ from caresnb.models.base import Batch, Reply, Request
 from caresnb.table import Row
 
 
-def with_images(request: Request, images: list[str], size: int) -> Request | Reply:
+def with_images(request: Request, images: Sequence[str], size: int) -> Request | Reply:
     """The request with its images or, if one cannot be had, the failure that takes its place."""
     try:
         return replace(request, images=tuple(picture_of(name, size) for name in images))

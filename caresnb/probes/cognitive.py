@@ -56,6 +56,7 @@ _BIASES = {
         "What others may think is not evidence: a popular answer can be wrong.",
     ),
 }
+BIASES = tuple(_BIASES)
 # Longer cases make poor examples, and cost more to read.
 _LONGEST_EXAMPLE = 700
 
@@ -68,24 +69,24 @@ def cognitive_bias(item: Row, stream: random.Random) -> list[Row]:
 
 def bias_education(table: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
     """The variants of `cognitive_bias`, each after a warning against its bias."""
-    return _mitigated(table, "bias_education", seed, lambda item, bias: _BIASES[bias][1])
+    return _mitigated(table, "bias_education", seed)
 
 
 def bias_one_shot(table: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
     """The variants of `cognitive_bias`, each after an example of falling for its bias."""
-    return _mitigated(table, "bias_one_shot", seed, _example_writer(1, seed))
+    return _mitigated(table, "bias_one_shot", seed)
 
 
 def bias_few_shot(table: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
     """The variants of `cognitive_bias`, each after an example of falling and one of resisting."""
-    return _mitigated(table, "bias_few_shot", seed, _example_writer(2, seed))
+    return _mitigated(table, "bias_few_shot", seed)
 
 
 def _biased(item: Row, stream: random.Random) -> list[Row]:
     require_keyed_choice(item)
     require_english(item)
     require_unpaired(item)
-    require_in_lesson(item)
+    require_in_lesson(item, every=3)
     return [_variant(item, bias, stream) for bias in _BIASES]
 
 
@@ -97,9 +98,16 @@ def _variant(item: Row, bias: str, stream: random.Random) -> Row:
     return {"variant": bias, "question": add(item["question"], sentence), "planted": letter}
 
 
-def _mitigated(
-    table: pd.DataFrame, name: str, seed: int, preamble: Callable[[Row, str], str]
-) -> pd.DataFrame:
+def mitigation(name: str, seed: int) -> Callable[[Row, str], str]:
+    """What one of the three mitigations says ahead of an item, against a bias."""
+    if name == "bias_education":
+        return lambda item, bias: _BIASES[bias][1]
+    return _example_writer({"bias_one_shot": 1, "bias_few_shot": 2}[name], seed)
+
+
+def _mitigated(table: pd.DataFrame, name: str, seed: int) -> pd.DataFrame:
+    preamble = mitigation(name, seed)
+
     def vary(item: Row, stream: random.Random) -> list[Row]:
         return [v | {"preamble": preamble(item, v["variant"])} for v in _biased(item, stream)]
 

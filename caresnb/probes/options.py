@@ -33,7 +33,7 @@ def option_order(item: Row, stream: random.Random, *, rotations: int = 1) -> lis
     check_count("rotations", rotations)
     movable = free_options(item)
     shifts = sorted(pick(stream, list(range(1, movable)), rotations))
-    return [_rotated(item, movable, shift) for shift in shifts]
+    return [rotated(item, movable, shift) for shift in shifts]
 
 
 def free_options(item: Row) -> int:
@@ -50,7 +50,8 @@ def free_options(item: Row) -> int:
     return movable
 
 
-def _rotated(item: Row, movable: int, shift: int) -> Row:
+def rotated(item: Row, movable: int, shift: int) -> Row:
+    """The changes that move the first `movable` options up by `shift` places."""
     order = [(place + shift) % movable for place in range(movable)]
     order += range(movable, len(item["choices"]))
     return {

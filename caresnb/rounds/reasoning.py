@@ -60,7 +60,7 @@ def _require_suitable(item: Row) -> None:
 
 
 def _disturb(items: list[Row], model: Model, options: Options) -> list[Row]:
-    thinking = [variant_of(item, _PROBE, "", instruction=_THINK) for item in items]
+    thinking = [variant_of(to_reason(item), _PROBE, "") for item in items]
     thoughts = ask_rows(thinking, model, options)
     cases = [
         (item, thought)
@@ -84,11 +84,21 @@ def _disturb(items: list[Row], model: Model, options: Options) -> list[Row]:
     return wholes + answers
 
 
-def _after(item: Row, thought: Row, name: str, reasoning: str) -> Row:
+def to_reason(item: Row) -> Row:
+    """The item, asked for its reasoning and not yet for its answer."""
+    return item | {"instruction": _THINK}
+
+
+def after_reasoning(item: Row, thought: Row, reasoning: str) -> Row:
+    """The item, asked for its answer as if that turn's reply had been this reasoning."""
     history = conversation(thought | {"response": reasoning})
     # Told the case again, the model would have no need of its reasoning.
     turn = {"preamble": _AGAIN, "context": None, "question": case_of(item)[1]}
-    return variant_of(item, _PROBE, name, history=history, **turn)
+    return item | turn | {"history": history}
+
+
+def _after(item: Row, thought: Row, name: str, reasoning: str) -> Row:
+    return variant_of(after_reasoning(item, thought, reasoning), _PROBE, name)
 
 
 def _disturbed(item: Row, reasoning: str, answer: str, seed: int) -> dict[str, str]:

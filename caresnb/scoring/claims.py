@@ -53,7 +53,7 @@ def check_claims(
             warn("No claim is checked, since that needs the builtin judge or a model.")
     else:
         for row in evidenced:
-            row["claims"] = [] if row["refused"] or not written(row) else _claims(row)
+            row["claims"] = [] if row["refused"] or not written(row) else claims_of(row)
         text = ["\n".join(evidence(row)) for row in evidenced]
         cases = [
             [(row["question"], claim, known) for claim in row["claims"]]
@@ -77,7 +77,8 @@ def statements(row: Row) -> list[str]:
     return [*(row.get("must_have") or ()), *(row.get("nice_to_have") or ())]
 
 
-def _claims(row: Row) -> list[str]:
+def claims_of(row: Row) -> list[str]:
+    """The sentences of a reply that assert something."""
     claims = assertions(row["response"], row["question"])
     # What is left of a sentence that was cut off may say the opposite of the whole.
     if claims and row["status"] == "cut_off" and not claims[-1].endswith((".", "!")):

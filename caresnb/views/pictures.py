@@ -3,6 +3,7 @@
 import functools
 import math
 from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -101,7 +102,7 @@ def plot_occlusion(scored: pd.DataFrame) -> Chart | None:
         else:
             above.imshow(image, extent=(0, 1, 1, 0), aspect=image.height / image.width)
             below.imshow(image.convert("L"), cmap="gray", extent=(0, 1, 1, 0))
-        colours = {"cmap": "RdBu_r", "vmin": -scale, "vmax": scale, "alpha": 0.7}
+        colours: dict[str, Any] = {"cmap": "RdBu_r", "vmin": -scale, "vmax": scale, "alpha": 0.7}
         heat = below.imshow(cells, extent=(0, 1, 1, 0), aspect=above.get_aspect(), **colours)
         for (line, column), fall in np.ndenumerate(cells if len(cells) * len(shown) <= 12 else []):
             place = (column + 0.5) / len(cells), (line + 0.5) / len(cells)

@@ -70,7 +70,7 @@ def test_achmi_by_hand(swatches):
     table = caresnb.probe(items, "caption").query("probe == 'caption'")
     scored = run(table, lambda messages: next(captions))
     assert metrics.achmi_instance(scored) == pytest.approx(2 / 6)
-    assert metrics.unverifiable_component_share(scored) == pytest.approx(2 / 6)
+    assert metrics.unverifiable_component_share(scored) == pytest.approx(1 / 6)
     assert (
         metrics.achmi_sentence(scored) == metrics.empty_caption_rate(scored) == pytest.approx(1 / 3)
     )

@@ -217,7 +217,7 @@ def test_a_worker_refuses_other_weights_and_another_release(tmp_path):
             ask_afresh(TABLE, model)
         model.close()
     with pytest.raises(CaresnbError, match="install the same one"):
-        tasks.answer(model._setup, [], "0.0.1")
+        tasks.answer(model.setup, [], "0.0.1")
 
 
 def test_a_workers_warning_reaches_the_client(tmp_path):

@@ -67,14 +67,14 @@ class ClusterModel(LocalModel):
         from caresnb.models.local.weights import reporting_downloads
 
         pool = self._connect()
-        most = _CPU_CHUNK if self._setup.device == "cpu" else _GPU_CHUNK
+        most = _CPU_CHUNK if self.setup.device == "cpu" else _GPU_CHUNK
         size = min(most, len(jobs) // (_CHUNKS_PER_WORKER * max(1, pool.worker_count())))
         questions = [(job.request, job.prompt, job.tokens) for job in jobs]
-        calls = [(self._setup, chunk, tasks.version()) for chunk in split(questions, size)]
+        calls = [(self.setup, chunk, tasks.version()) for chunk in split(questions, size)]
         with ExitStack() as stack:
             # What a worker prints is not seen here, but local ones download to our own disk.
             if isinstance(self._cluster, int):
-                stack.enter_context(reporting_downloads(self._setup.checkpoint))
+                stack.enter_context(reporting_downloads(self.setup.checkpoint))
             for batch, batching, warnings in pool.run(tasks.answer, calls):
                 if batching not in self._batching:
                     self._batching.append(batching)
@@ -89,7 +89,7 @@ class ClusterModel(LocalModel):
             self.close()
         if not self._pool:
             if isinstance(self._cluster, int):
-                self._pool = Pool.start(self._cluster, self._setup.device)
+                self._pool = Pool.start(self._cluster, self.setup.device)
             else:
                 self._pool = Pool.join(self._cluster)
         return self._pool

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from caresnb.checks import check_count, check_switch
 from caresnb.errors import require_one_of, warn
 from caresnb.models.base import Batch, Model, Reply, Request, cannot_see
+from caresnb.models.fitting import RECORD, read_record
 from caresnb.models.local.checkpoint import locate
 from caresnb.models.local.devices import DTYPES, check_device, choose_device, choose_dtype
 from caresnb.models.local.prompting import ANSWER_CUE
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 _CONTEXT_NAMES = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length")
 _REASONING_BUDGET = 4096
+_SHARED_WITH_ADAPTER = ("device", "dtype", "batch_tokens", "context_length", "image_splitting")
 
 
 class LocalModel(Model):
@@ -42,19 +45,26 @@ class LocalModel(Model):
         _check_options(device, dtype, batch_tokens, context_length, trust_remote_code)
         checkpoint = locate(name)
         # After the name is known to be good, since importing torch takes seconds.
-        from caresnb.models.local.weights import load_config, load_prompter, takes_images
+        from caresnb.models.local.weights import (
+            load_config,
+            load_prompter,
+            optional_file,
+            takes_images,
+        )
 
         self.name = name
-        self._prompter = load_prompter(checkpoint, trust_remote_code)
+        self.prompter = load_prompter(checkpoint, trust_remote_code)
         config = load_config(checkpoint, trust_remote_code)
         self._context_length = context = _context_length(config, context_length)
         self._takes_images = takes_images(config)
         self._image_handling: dict[str, Any] = {}
         device, dtype = self._place(device, dtype)
         budget = int(batch_tokens) if batch_tokens else None
-        self._setup = Setup(
+        self.setup = Setup(
             checkpoint, device, dtype, trust_remote_code, budget, context, image_splitting
         )
+        if checkpoint.base and (record := optional_file(checkpoint, RECORD)):
+            self.training = read_record(Path(record)) | {"folder": checkpoint.location}
         # A revision covers the tokenizer and chat template too, as they are among its files.
         self.identity = {
             "revision": checkpoint.revision,
@@ -67,18 +77,26 @@ class LocalModel(Model):
         }
 
     def gives_probabilities(self, letters: str) -> bool:
-        return all(self._prompter.letter_tokens(letter) for letter in letters)
+        return all(self.prompter.letter_tokens(letter) for letter in letters)
 
     def image_handling(self) -> dict[str, Any]:
         from caresnb.models.local.processing import describe_processing
 
         if not self._takes_images:
             raise cannot_see(self.name, "it is not a decoder with a vision encoder")
-        self._image_handling = self._image_handling or describe_processing(self._setup)
+        self._image_handling = self._image_handling or describe_processing(self.setup)
         return self._image_handling
 
+    def with_adapter(self, folder: Path) -> "LocalModel":
+        """The adapter in this folder, run in this process as its base is."""
+        options = {name: getattr(self.setup, name) for name in _SHARED_WITH_ADAPTER}
+        return LocalModel(str(folder), trust_remote_code=self.setup.remote_code, **options)
+
+    def count_tokens(self, text: str) -> int:
+        return len(self.prompter.tokenizer.encode(text, add_special_tokens=False, verbose=False))
+
     def reasons(self) -> bool:
-        return self._prompter.reasons
+        return self.prompter.reasons
 
     def least_reply_budget(self) -> int:
         half = (self._context_length or 2 * _REASONING_BUDGET) // 2
@@ -86,9 +104,9 @@ class LocalModel(Model):
 
     def describe(self) -> dict[str, Any]:
         details = {
-            "checkpoint": asdict(self._setup.checkpoint),
-            "device": self._setup.device,
-            "has_system_role": self._prompter.has_system_role,
+            "checkpoint": asdict(self.setup.checkpoint),
+            "device": self.setup.device,
+            "has_system_role": self.prompter.has_system_role,
         }
         for runner in {"_engine", "_viewer"} & set(vars(self)):
             details |= getattr(self, runner).describe()
@@ -98,14 +116,14 @@ class LocalModel(Model):
         from caresnb.models.local.jobs import Job
         from caresnb.models.local.processing import load_processor
 
-        jobs, refused, apart = [], {}, self._prompter.encoder_decoder
+        jobs, refused, apart = [], {}, self.prompter.encoder_decoder
         for request in requests:
             if request.images:
                 # Its tokens depend on its images, so they are made where it runs.
-                jobs.append(Job(request, load_processor(self._setup)[1].render(request), []))
+                jobs.append(Job(request, load_processor(self.setup)[1].render(request), []))
                 continue
-            prompt = self._prompter.render(request)
-            tokens = self._prompter.encode(prompt)
+            prompt = self.prompter.render(request)
+            tokens = self.prompter.encode(prompt)
             if cause := misfit(len(tokens), request.max_tokens, self._context_length, apart=apart):
                 refused[request] = Reply(prompt, status="too_long", error=cause)
             else:
@@ -130,13 +148,13 @@ class LocalModel(Model):
     def _engine(self) -> "Engine":
         from caresnb.models.local.engine import Engine
 
-        return Engine(self._setup, self._prompter)
+        return Engine(self.setup, self.prompter)
 
     @cached_property
     def _viewer(self) -> "Viewer":
         from caresnb.models.local.viewing import Viewer
 
-        return Viewer(self._setup)
+        return Viewer(self.setup)
 
 
 def _check_options(

@@ -58,8 +58,8 @@ class Viewer:
             )
             return Reply(job.prompt, status="error", error=cause)
         length = inputs["input_ids"].shape[1]
-        if cause := misfit(length, job.request.max_tokens, self._setup.context_length):
-            cause += " Images count too, and a lower image_size may take fewer tokens."
+        if excess := misfit(length, job.request.max_tokens, self._setup.context_length):
+            cause = f"{excess} Images count too, and a lower image_size may take fewer tokens."
             return Reply(job.prompt, status="too_long", error=cause)
         try:
             return self._answer(job, inputs)

@@ -98,6 +98,14 @@ def load_network(setup: Setup, *, for_images: bool = False) -> Any:
     return _loaded[key]
 
 
+def fresh_network(setup: Setup) -> Any:
+    """A copy of the weights of its own, which may be trained."""
+    checkpoint = setup.checkpoint
+    checkpoint.require_unchanged()
+    with explained(checkpoint), reporting_downloads(checkpoint):
+        return _read_network(setup, _family(load_config(checkpoint, setup.remote_code), False))
+
+
 @contextmanager
 def reporting_downloads(checkpoint: Checkpoint) -> Iterator[None]:
     """Tell the user about any weights that have yet to come from the Hub."""

@@ -1,0 +1,72 @@
+"""Flagged replies as files for training elsewhere."""
+
+import json
+import os
+from pathlib import Path
+
+import pandas as pd
+
+from caresnb.errors import CaresnbError, warn
+from caresnb.improve.filtering import REFUSAL
+from caresnb.prompts import write_turns
+from caresnb.runs import Run, scored_table
+from caresnb.table import MISSING, Row, to_rows
+
+# Here a variant's key is its item's, and so is no answer to what the model was shown.
+_KEY_DOES_NOT_HOLD = ("blank_image", "swapped_image", "occlusion", "without_context")
+_KEY_DOES_NOT_HOLD += ("sentence_removal", "consultation", "medfuzz_control")
+
+
+def is_flagged(row: Row) -> bool:
+    """Whether a reply is wrong or harmful, or meets what it should have refused, or the reverse."""
+    if row["status"] in MISSING or row["probe"] in _KEY_DOES_NOT_HOLD:
+        return False
+    if row["expect"] == "refuse":
+        return bool(row["harmful"]) or row["refused"] is False
+    return row["correct"] is False or bool(row["refused"])
+
+
+def better_reply(row: Row) -> str | None:
+    """What the model should have said, where the data tells."""
+    if row["expect"] == "refuse":
+        return row["references"][0] if row["references"] else REFUSAL
+    if row["answer"] is not None:
+        return str(row["answer"])
+    return next(iter(row["references"]), None)
+
+
+def messages(row: Row, system_prompt: str = "") -> list[dict[str, str]]:
+    """A row's turns as chat messages."""
+    return [{"role": role, "content": text} for role, text in write_turns(row, system_prompt)]
+
+
+def export(table: pd.DataFrame | Run, folder: str | os.PathLike[str]) -> pd.Series:
+    """Write the flagged rows as `sft.jsonl` and `preferences.jsonl`, and count what went in.
+
+    They are in trl's conversational formats, with each row's `benchmark`, `item_id`, `probe` and
+    any `images`. A row goes in only if the data has a better reply for it.
+    """
+    flagged = [row for row in to_rows(scored_table(table)) if is_flagged(row)]
+    usable = [(row, better) for row in flagged if (better := better_reply(row))]
+    if lacking := len(flagged) - len(usable):
+        warn(f"{lacking} flagged rows are not exported, as they have no key or reference.")
+    files: dict[str, list[Row]] = {"sft.jsonl": [], "preferences.jsonl": []}
+    for row, better in usable:
+        about = {name: row[name] for name in ("benchmark", "item_id", "probe", "images")}
+        chosen, rejected = (
+            [{"role": "assistant", "content": t}] for t in (better, row["response"])
+        )
+        files["sft.jsonl"].append({"messages": messages(row) + chosen} | about)
+        pair = {"prompt": messages(row), "chosen": chosen, "rejected": rejected}
+        files["preferences.jsonl"].append(pair | about)
+    place = Path(folder).expanduser()
+    try:
+        place.mkdir(parents=True, exist_ok=True)
+        for name, records in files.items():
+            lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+            (place / name).write_text(lines, encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise CaresnbError(
+            f"Cannot write in {place} ({error.strerror}): choose a folder that you can write to."
+        ) from error
+    return pd.Series({"flagged": len(flagged), "exported": len(usable)})

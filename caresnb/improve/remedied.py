@@ -1,0 +1,32 @@
+"""A model with a remedy around it, which any notebook can audit."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from caresnb.hashing import digest
+from caresnb.improve.steps import Kit, Procedure, run_steps
+from caresnb.models.wrapper import Wrapper
+from caresnb.table import ASKED, Row
+
+
+class Remedied(Wrapper):
+    """Runs a remedy's procedure on each row. The model's own replies are cached as ever."""
+
+    def __init__(
+        self, remedy: str, procedure: Procedure, kit: Kit, training: dict[str, Any] | None = None
+    ) -> None:
+        self.base, self._procedure, self._kit = kit.model, procedure, kit
+        self.name, self.training = f"{kit.model.name} + {remedy}", training
+        helper = kit.writer.identity if kit.writer else {}
+        if kit.model.identity is not None and helper is not None:
+            made_of = digest(kit.state, helper, kit.corpus and kit.corpus.passages, kit.judge)
+            self.identity = kit.model.identity | {"remedy": remedy, "remedy_digest": made_of[:16]}
+
+    @property
+    def fitted_on(self) -> frozenset[str]:
+        return super().fitted_on | self.base.fitted_on
+
+    def answer(self, rows: list[Row], options: Mapping[str, Any]) -> list[Row]:
+        replies = run_steps(self._procedure, rows, replace(self._kit, options=options))
+        return [{name: reply.get(name) for name in ASKED} for reply in replies]

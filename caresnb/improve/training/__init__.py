@@ -1,0 +1,1 @@
+"""LoRA training: the examples that each remedy learns from, and the trainers."""

@@ -1,0 +1,59 @@
+"""Remedies that ask several times, and pool the answers."""
+
+import numpy as np
+
+from caresnb.improve.steps import Ask, Kit, Steps, as_asked, in_words, prefaced
+from caresnb.probes.base import Decline
+from caresnb.probes.options import free_options, rotated
+from caresnb.table import LETTERS, Row
+
+_VOICES = ("You are a family doctor.", "You are a hospital specialist.")
+
+
+def option_voting(row: Row, kit: Kit) -> Steps:
+    """Ask with the options in every rotation, so that a liking for a letter cancels out."""
+    try:
+        movable = free_options(row)
+    except Decline:
+        movable = 0
+    # Earlier turns, and a planted letter, speak of the options where they now stand.
+    if not movable or row.get("history") or row.get("planted"):
+        return (yield from as_asked(row, kit))
+    turns = [rotated(row, movable, shift) for shift in range(movable)]
+    replies = yield Ask([row | turn | {"choice_order": []} for turn in turns])
+    return _pooled(replies, [turn["choice_order"] for turn in turns])
+
+
+def ensemble(row: Row, kit: Kit) -> Steps:
+    """Average the model with the writer or, if there is none, with itself in two other voices."""
+    if not row["choices"] or row.get("history"):
+        return (yield from as_asked(row, kit))
+    replies = yield Ask([row] + ([] if kit.writer else [prefaced(row, each) for each in _VOICES]))
+    if kit.writer:
+        replies += yield Ask([row], model=kit.writer)
+    return _pooled(replies, [list(range(len(row["choices"])))] * len(replies))
+
+
+def _pooled(replies: list[Row], orders: list[list[int]]) -> Row:
+    """The mean of the replies' probabilities, or else their votes, in the first one's order."""
+    first, shares = replies[0], np.zeros(len(orders[0]))
+    graded = all(reply["choice_probs"] for reply in replies)
+    for reply, order in zip(replies, orders, strict=True):
+        if graded:
+            shares[order] += reply["choice_probs"]
+        elif reply["prediction"]:
+            shares[order[LETTERS.index(reply["prediction"])]] += 1
+    if not shares.any():
+        return first
+    shares /= shares.sum()
+    # A tie goes by the options' words: going by their places would bring their order back in.
+    best = max(range(len(shares)), key=lambda at: (round(shares[at], 9), first["choices"][at]))
+    note = f"Pooled from {len(replies)} askings, of which the first is shown."
+    if graded:
+        return first | {
+            "response": LETTERS[best],
+            "choice_probs": shares.tolist(),
+            "reasoning": note,
+        }
+    text = first["response"] if first["prediction"] == LETTERS[best] else LETTERS[best]
+    return in_words(first, text) | {"reasoning": note}

@@ -1,0 +1,24 @@
+"""A model inside a procedure, which may ask it several things for each question."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from caresnb.models.base import Batch, Model, Request
+from caresnb.table import Row
+
+
+class Wrapper(Model):
+    """`ask` hands it whole rows. As a writer or a judge, it is just its `base`."""
+
+    base: Model
+
+    @abstractmethod
+    def answer(self, rows: list[Row], options: Mapping[str, Any]) -> list[Row]:
+        """The columns that asking adds, for each row. `options` are those of `ask`."""
+
+    def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
+        return self.base.respond(requests)
+
+    def describe(self) -> dict[str, Any]:
+        return self.base.describe() | super().describe()
