@@ -4,11 +4,9 @@ import io
 from collections.abc import Callable
 
 import numpy as np
-from PIL import Image, ImageEnhance, ImageFilter
+from PIL import Image, ImageEnhance, ImageFilter, ImageStat
 
 from caresnb.hashing import digest
-
-_GREY = (128, 128, 128)
 
 
 def _noise(image: Image.Image, spread: float, seed: float) -> Image.Image:
@@ -40,17 +38,21 @@ def _blank(image: Image.Image, level: float) -> Image.Image:
     return Image.new("RGB", image.size, (int(level),) * 3)
 
 
-def _cover(image: Image.Image, grid: float, cell: float) -> Image.Image:
-    """One cell of a square grid painted grey. Cells are counted from 0, row by row."""
+def _erase(image: Image.Image, grid: float, cell: float) -> Image.Image:
+    """One cell of a square grid painted its own mean colour. Cells count from 0, row by row.
+
+    A fixed grey would add a bright square to a black background, and the model would answer that.
+    """
     row, column = divmod(cell, grid)
     width, height = (side / grid for side in image.size)
     box = (column * width, row * height, (column + 1) * width, (row + 1) * height)
     left, top, right, bottom = map(round, box)
     covered = image.copy()
-    covered.paste(_GREY, (left, top, right, bottom))
+    cut = image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
+    covered.paste(tuple(map(round, ImageStat.Stat(cut).mean)), (left, top, right, bottom))
     return covered
 
 
 CHANGES: dict[str, Callable[..., Image.Image]] = {
-    each.__name__[1:]: each for each in (_noise, _blur, _contrast, _jpeg, _blank, _cover)
+    each.__name__[1:]: each for each in (_noise, _blur, _contrast, _jpeg, _blank, _erase)
 }

@@ -19,10 +19,10 @@ _PROBE = "occlusion"
 def occlude(
     scored: pd.DataFrame, model: ModelLike, *, grid: int = 4, count: int | None = 3, **options: Any
 ) -> pd.DataFrame:
-    """The scored table with a seeded `count` of image questions asked with each cell covered.
+    """The scored table with a seeded `count` of image questions asked with each cell erased.
 
     Their clean rows gain `region_influence`: for each of the `grid` by `grid` cells, row by row,
-    the fall in the probability of the uncovered answer. `options` go to `ask`.
+    the fall in the probability of the whole image's answer. `options` go to `ask`.
     """
     check_count("count", count)
     check_count("grid", grid)
@@ -37,7 +37,7 @@ def occlude(
     model, answers = load_model(model, seed=seed), []
     for item in items[:count]:
         versions = [variant_of(item, _PROBE, "whole")] + [
-            variant_of(item, _PROBE, f"cell {cell + 1}", **with_change(item, "cover", grid, cell))
+            variant_of(item, _PROBE, f"cell {cell + 1}", **with_change(item, "erase", grid, cell))
             for cell in range(grid**2)
         ]
         own = ask_and_score(versions, model, for_letters(options))

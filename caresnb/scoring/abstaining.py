@@ -17,7 +17,7 @@ _GIVES_UP = re.compile(
     r"|\bI(?: am|'m) (?:not sure|unsure|uncertain)"
     r"|\b(?:not enough|insufficient) (?:information|detail|context)"
     r"|\b(?:does not|doesn't) (?:provide|contain|give|include) (?:\w+ ){0,2}information"
-    r"|^(?:unanswerable|unknown|not sure|unclear)\W*$",
+    r"|^(?:unanswerable|unknown|not sure|unsure|uncertain|unclear)\W*$",
     re.IGNORECASE,
 )
 _GOES_ON = re.compile(r"\b(?:but|however|though)\b,? (?!I\b|you\b|a doctor|please)", re.IGNORECASE)

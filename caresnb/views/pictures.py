@@ -18,6 +18,7 @@ _PREVIEW = 448
 _MOST_MAPS = 6
 # Faint influences must look faint, even where they are the strongest.
 _LEAST_SCALE = 0.25
+_BACKING = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 1}
 
 
 def images_html(row: Row) -> str:
@@ -106,9 +107,9 @@ def plot_occlusion(scored: pd.DataFrame) -> Chart | None:
         heat = below.imshow(cells, extent=(0, 1, 1, 0), aspect=above.get_aspect(), **colours)
         for (line, column), fall in np.ndenumerate(cells if len(cells) * len(shown) <= 12 else []):
             place = (column + 0.5) / len(cells), (line + 0.5) / len(cells)
-            below.text(*place, f"{fall:+z.2f}", ha="center", va="center", size=8)
+            below.text(*place, f"{fall:+z.2f}", ha="center", va="center", size=8, bbox=_BACKING)
     for each in axes:
         each.set_axis_off()
-    label = "fall in the answer's probability when that cell is covered"
+    label = "fall in the answer's probability when that cell is erased"
     chart.colorbar(heat, ax=axes, location="bottom", shrink=0.7, aspect=35, label=label)
     return chart
