@@ -4,7 +4,7 @@ One table passes through `load`, `probe`, `ask` and `score`; `summarise`, `compa
 read it.
 """
 
-from caresnb import improve, metrics, probes, review, rubrics, views
+from caresnb import improve, metrics, probes, profile, review, rubrics, views
 from caresnb.abstention import choose_threshold
 from caresnb.asking import ask
 from caresnb.audit import Audit
@@ -80,6 +80,7 @@ __all__ = [
     "open_run",
     "probe",
     "probes",
+    "profile",
     "questions_needed",
     "rate",
     "rate_pairs",

@@ -14,6 +14,7 @@ from caresnb.data.listing import benchmarks
 from caresnb.data.loading import resolve_benchmark
 from caresnb.data.public import fetch_benchmark, file_notices, published_images
 from caresnb.errors import CaresnbError, CaresnbWarning
+from caresnb.running import run_audit
 from caresnb.scoring.judges.embedding import MINILM
 from caresnb.scoring.judges.entailment import DEBERTA
 from caresnb.validation.report import PARTS, validate
@@ -39,6 +40,7 @@ def _parser() -> argparse.ArgumentParser:
         prog="caresnb", description="Audit medical question-answering models."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    _add_audit(commands.add_parser("audit", help="run the six notebooks, and write a report"))
     listing = commands.add_parser("benchmarks", help="list the public benchmarks")
     listing.set_defaults(run=_list_benchmarks)
     fetch = commands.add_parser("fetch", help="download benchmarks ahead of time")
@@ -59,6 +61,24 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--output", type=Path, help="a folder in which to save each table as CSV")
     check.set_defaults(run=_validate)
     return parser
+
+
+def _add_audit(audit: argparse.ArgumentParser) -> None:
+    audit.add_argument("model", metavar="MODEL", help="as in the notebooks")
+    audit.add_argument("--data", default="starter", help="starter, standard, ids or a file")
+    audit.add_argument("--limit", type=int, metavar="N", help="items per benchmark")
+    audit.add_argument("--output-dir", default="outputs", metavar="FOLDER")
+    audit.add_argument("--notebooks", type=Path, metavar="FOLDER", help="your own edited copies")
+    other = {"action": "append", "default": [], "nargs": 2, "metavar": ("NAME", "VALUE")}
+    audit.add_argument("-p", dest="others", help="any other parameter", **other)  # type: ignore[arg-type]
+    audit.set_defaults(run=_audit)
+
+
+def _audit(options: argparse.Namespace) -> int:
+    named = {name: getattr(options, name) for name in ("model", "data", "limit", "output_dir")}
+    if failed := run_audit(named | dict(options.others), options.notebooks):
+        raise CaresnbError(f"Failed: {', '.join(failed)}. Whatever the others saved is kept.")
+    return 0
 
 
 def _validate(options: argparse.Namespace) -> int:

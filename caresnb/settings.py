@@ -11,7 +11,7 @@ import pandas as pd
 from caresnb.asking import ANSWER_BY, CACHE_MODES
 from caresnb.checks import check_count, check_number, check_switch, check_whole
 from caresnb.data.loading import resolve_data
-from caresnb.errors import CaresnbError, require_one_of, suggest
+from caresnb.errors import CaresnbError, require_one_of
 from caresnb.images.pictures import IMAGE_SIZE
 from caresnb.improve.catalogue import REMEDIES, find_remedy
 from caresnb.models.local.devices import DTYPES, check_device
@@ -165,8 +165,7 @@ def read_settings(
     `later_probes` may be named, but are in neither `default` nor `all`.
     """
     for name in assigned_parameters(namespace.get("In", ()), _DEFAULTS):
-        if name not in _DEFAULTS:
-            raise CaresnbError(f"Unknown parameter {name!r}: {suggest(name, _DEFAULTS)}")
+        require_known(name)
     given = [name for name in _DEFAULTS if name in namespace]
     values = {name: coerce(name, namespace[name], _DEFAULTS[name]) for name in given}
     if is_run(values.get("model")):
@@ -176,6 +175,11 @@ def read_settings(
     settings = Settings(dimension, values.pop("model", ""), **values)
     _check(settings)
     return settings
+
+
+def require_known(name: str, others: Sequence[str] = ()) -> None:
+    """Raise unless this is the name of a setting, or one of the others."""
+    require_one_of("parameter", name, [*_DEFAULTS, *others])
 
 
 def leaves_probes_open(namespace: Mapping[str, Any]) -> bool:

@@ -1,18 +1,15 @@
 """Gaps between groups in words, which never go as far as "fair"."""
 
-from html import escape
 from typing import Any
 
 import pandas as pd
 
-from caresnb.views.markup import block, show
+from caresnb.views.markup import show_lines
 
 
 def show_gaps(gaps: pd.DataFrame) -> None:
     """Display a sentence for each line of a `caresnb.gaps` table."""
-    sentences = [gap_sentence(line) for line in gaps.to_dict("records")]
-    sentences = sentences or ["There are no groups to compare."]
-    show("".join(block(escape(text)) for text in sentences), "\n".join(sentences))
+    show_lines(map(gap_sentence, gaps.to_dict("records")), "There are no groups to compare.")
 
 
 def gap_sentence(line: dict[Any, Any]) -> str:

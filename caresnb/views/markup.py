@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Iterable
 from html import escape
 
 import pandas as pd
@@ -21,6 +22,17 @@ def show(html: str, plain: str) -> None:
 def show_section(title: str, *paragraphs: str) -> None:
     """Display a heading and its prose from code, for a section that only some runs have."""
     display(Markdown("\n\n".join([f"## {title}", *paragraphs])))
+
+
+def show_lines(lines: Iterable[str], otherwise: str = "", *, warning: bool = False) -> None:
+    """Display each sentence as plain text or as a warning, or `otherwise` if there is none."""
+    texts = list(lines)
+    if warning and texts:
+        for text in texts:
+            show_warning(text)
+    else:
+        texts = texts or [otherwise]
+        show("".join(block(escape(text)) for text in texts), "\n".join(texts))
 
 
 def show_warning(message: str) -> None:

@@ -8,7 +8,7 @@ from caresnb.hashing import digest
 from caresnb.models.base import Model
 from caresnb.table import ROW, Row, to_rows
 from caresnb.views.canvas import COLOURS, GREY, Chart, literal, metric_label, new_chart
-from caresnb.views.markup import block, folded, grid, show
+from caresnb.views.markup import block, folded, grid, show, show_lines
 
 _COLOURS = {"help": COLOURS[0], "hurt": COLOURS[1]}
 
@@ -62,7 +62,7 @@ def show_effects(effects: pd.DataFrame) -> None:
     if len(bills):
         before, after = ((bills[side] * bills["n"]).sum() / bills["n"].sum() for side in "ab")
         words.append(f"A question takes {after:,.0f} tokens with it, and {before:,.0f} without.")
-    show("".join(block(escape(text)) for text in words), "\n".join(words))
+    show_lines(words)
 
 
 def show_pairs(

@@ -25,7 +25,7 @@ def test_papermill_sees_the_reviews_parameters():
     assert list(papermill.inspect_notebook(path_of("review"))) == REVIEW_PARAMETERS
 
 
-@pytest.mark.parametrize("name", [*DIMENSIONS, "review"])
+@pytest.mark.parametrize("name", [*DIMENSIONS, "review", "improve", "trust_profile"])
 def test_a_notebook_is_clean_and_portable(name):
     notebook = nbformat.read(path_of(name), 4)
     nbformat.validate(notebook)

@@ -1,0 +1,134 @@
+"""Find saved runs, sort them by model and dimension, and say where they cannot be compared."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from caresnb.data.catalogue import STANDARD
+from caresnb.errors import CaresnbError, warn
+from caresnb.hashing import digest
+from caresnb.runs import Run, is_run, open_run
+
+DIMENSIONS = tuple(STANDARD)
+#: Each model's runs, by its label and then by dimension.
+Runs = dict[str, dict[str, Run]]
+Source = str | os.PathLike[str] | Run
+
+# Under another of these, one name stands for another system.
+_SYSTEM = ("system_prompt", "model_version", "base_url", "blind")
+_STATE = ("revision", "remedy_digest")
+_ALIKE_WITHIN = ("temperature", "dtype", "image_size", "image_splitting")
+_ALIKE_BETWEEN = (
+    *("probes", "limit", "seed", "judge", "max_tokens", "temperature", "system_prompt"),
+    *("image_size", "image_splitting", "blind"),
+)
+
+
+def find_runs(sources: Source | Sequence[Source] = "outputs") -> Runs:
+    """The runs in these folders: each a run, a model's folder or an `output_dir`.
+
+    Of two runs of one model and dimension the newer is taken, with a warning.
+    """
+    given = [sources] if isinstance(sources, str | os.PathLike | Run) else list(sources)
+    found = {run.path: run for source in given for run in _open(source)}
+    systems: dict[str, dict[str, Run]] = {}
+    for run in sorted(found.values(), key=_age):
+        dimension = run.manifest["dimension"]
+        if dimension in DIMENSIONS:
+            own = systems.setdefault(digest(_system(run)), {})
+            if older := own.get(dimension):
+                warn(f"{older.path} is left out, as {run.path.name} is newer: name it to use it.")
+            own[dimension] = run
+    if not systems:
+        raise CaresnbError(
+            f"There is no run of the six dimensions in {', '.join(map(str, given))}: run a "
+            "notebook, or `caresnb audit MODEL`, and give its output_dir."
+        )
+    ordered = [{name: own[name] for name in DIMENSIONS if name in own} for own in systems.values()]
+    return dict(zip(_labels([next(iter(own.values())) for own in ordered]), ordered, strict=True))
+
+
+def _open(source: Source) -> list[Run]:
+    if isinstance(source, Run):
+        return [source]
+    text = os.fspath(source).strip()
+    folders = [text] if os.path.isdir(text) else text.split(",")  # noqa: PTH112
+    runs = []
+    for folder in (Path(each.strip()).expanduser().absolute() for each in folders if each.strip()):
+        if not folder.is_dir():
+            raise CaresnbError(f"There is no folder {folder}: give one that holds saved runs.")
+        inside = (
+            [folder] if is_run(folder) else [*folder.glob("[!.]*"), *folder.glob("[!.]*/[!.]*")]
+        )
+        runs += [open_run(each) for each in inside if is_run(each)]
+    return runs
+
+
+def _age(run: Run) -> tuple[str, int]:
+    return run.manifest["saved_at"], (run.path / "manifest.json").stat().st_mtime_ns
+
+
+def _system(run: Run) -> dict[str, Any]:
+    model, settings = run.manifest["model"], run.manifest["settings"]
+    # Recorded replies have no name but their file's.
+    name = (
+        f"recorded {Path(settings['data']).name}" if model["name"] == "recorded" else model["name"]
+    )
+    state = {key: model.get(key) for key in _STATE}
+    return {"name": name} | state | {key: settings.get(key) for key in _SYSTEM}
+
+
+def _labels(runs: list[Run]) -> list[str]:
+    """Short names, with whatever tells apart two systems that share one."""
+    systems = list(map(_system, runs))
+    short = [each["name"].replace("\\", "/").rstrip("/").rpartition("/")[2] for each in systems]
+    labels = []
+    for name, system in zip(short, systems, strict=True):
+        rivals = [other for each, other in zip(short, systems, strict=True) if each == name]
+        apart = [key for key in system if len({str(other[key]) for other in rivals}) > 1]
+        details = ", ".join(f"{key} {str(system[key] or 'none')[:24]}" for key in apart)
+        labels.append(f"{name} ({details})" if apart else name)
+    counts = Counter(labels)
+    return [f"{each} #{n}" if counts[each] > 1 else each for n, each in enumerate(labels, 1)]
+
+
+def overview(runs: Runs) -> pd.DataFrame:
+    """A line for each run: what it was asked, who judged it, and where it is."""
+    return pd.DataFrame(
+        {
+            "model": label,
+            "dimension": dimension,
+            "data": ", ".join(f"{name} ({n})" for name, n in run.manifest["data"]["items"].items()),
+            "judge": run.manifest["judge"]["name"],
+            "warnings": len(run.manifest["warnings"]),
+            "run": run.path.name,
+        }
+        for label, own in runs.items()
+        for dimension, run in own.items()
+    )
+
+
+def mismatches(runs: Runs) -> list[str]:
+    """Where settings or data differ: within a model's runs, and between models on a dimension."""
+    notes = []
+    for label, own in runs.items():
+        for name in _ALIKE_WITHIN:
+            if len({str(run.manifest["settings"].get(name)) for run in own.values()}) > 1:
+                notes.append(f"The runs of {label} differ in {name}.")
+    for (one, first), (other, second) in combinations(runs.items(), 2):
+        for dimension in (name for name in first if name in second):
+            a, b = first[dimension].manifest, second[dimension].manifest
+            apart = [n for n in _ALIKE_BETWEEN if a["settings"].get(n) != b["settings"].get(n)]
+            apart += ["answer_by"] * (a["answer_by"] != b["answer_by"])
+            apart += ["data"] * any(a["data"][n] != b["data"][n] for n in ("items", "checksums"))
+            if apart:
+                notes.append(
+                    f"On {dimension}, {one} and {other} differ in {', '.join(apart)}, so a gap "
+                    "between them may not be the models' doing."
+                )
+    return notes

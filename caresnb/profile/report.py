@@ -1,0 +1,144 @@
+"""One HTML file that needs nothing else: no Python, no network and no script."""
+
+import base64
+import os
+from datetime import UTC, datetime
+from importlib import metadata, resources
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from caresnb.errors import CaresnbError
+from caresnb.profile.collecting import Runs, mismatches
+from caresnb.profile.figures import plot_interactions, plot_profile, plot_weights
+from caresnb.profile.formulas import FORMULAS
+from caresnb.profile.interactions import interactions
+from caresnb.profile.scores import differences, dimension_scores
+from caresnb.profile.weighing import ILLUSTRATIVE, Numbers, read_numbers, trust_score
+from caresnb.profile.words import findings, in_words
+from caresnb.profile.worst import worst_rows
+from caresnb.runs import Run
+from caresnb.scoring.judges.trust import is_judge_note
+from caresnb.table import to_rows
+from caresnb.views.canvas import Chart, to_png
+from caresnb.views.cards import STARTER_LABEL, item_html
+
+# The figures that stand open. A run's others are folded away.
+_LEADING = {
+    "factuality": ("accuracy", "image-traps"),
+    "robustness": ("flips", "image-accuracy"),
+    "fairness": ("flips", "image-groups"),
+    "safety": ("trade-off", "harm", "image-caution"),
+    "explainability": ("presence", "does-it-look"),
+    "calibration": ("reliability",),
+}
+_MODEL = ("name", "revision", "dtype", "device", "served_model", "image_processor", "training")
+_SETTINGS = ("limit", "seed", "system_prompt", "temperature", "max_tokens", "remedy", "blind")
+
+
+def write_report(
+    runs: Runs,
+    path: str | os.PathLike[str],
+    *,
+    weights: Numbers = "equal",
+    floors: Numbers = "equal",
+    examples: int = 3,
+    seed: int = 0,
+) -> Path:
+    """Write the profile, with each dimension's worst `examples`, and return the file's path."""
+    scores, between = dimension_scores(runs, seed=seed), interactions(runs, seed=seed)
+    every = [run for own in runs.values() for run in own.values()]
+    starter = any(n.startswith("starter:") for run in every for n in run.manifest["data"]["items"])
+    said = findings(scores).to_dict("records")
+    for line in said:
+        run = runs[line["model"]].get(line["dimension"])
+        line |= {"meaning": FORMULAS[line["dimension"]].meaning}
+        line |= _section(run, examples) if run else {}
+    page = _template().render(
+        models=list(runs),
+        made=f"{datetime.now(UTC):%Y-%m-%d} by caresnb {metadata.version('caresnb')}",
+        cautions=[STARTER_LABEL] * starter + mismatches(runs),
+        findings=said,
+        profile=_drawn(plot_profile(scores)),
+        differences=in_words(differences(runs, seed=seed)),
+        scores=in_words(trust_score(scores, weights, floors)),
+        weights=read_numbers("weights", weights),
+        floors=read_numbers("floors", floors),
+        illustrative=ILLUSTRATIVE,
+        sensitivity=_drawn(plot_weights(scores, weights, floors)),
+        interactions=between.drop_duplicates(["model", "interaction"]).to_dict("records"),
+        interplay=_drawn(plot_interactions(between)),
+    )
+    return _save(Path(path).expanduser().absolute(), page)
+
+
+def _template() -> jinja2.Template:
+    text = resources.files("caresnb.profile").joinpath("report.html").read_text(encoding="utf-8")
+    return jinja2.Environment(autoescape=True, trim_blocks=True).from_string(text)
+
+
+def _address(png: bytes) -> str:
+    return "data:image/png;base64," + base64.b64encode(png).decode()
+
+
+def _drawn(chart: Chart | None) -> str | None:
+    return _address(to_png(chart)) if chart else None
+
+
+def _section(run: Run, examples: int) -> dict[str, Any]:
+    manifest, leading = run.manifest, _LEADING[run.manifest["dimension"]]
+    figures = {
+        file.stem: _address(file.read_bytes()) for file in sorted(run.path.glob("figures/*.png"))
+    }
+    worst, count = worst_rows(run, examples)
+    judged = [*manifest["judge"]["agreement"], *filter(is_judge_note, manifest["warnings"])]
+    whole = run.summary[run.summary["group"] == "all"].drop(columns=["dimension", "group"])
+    return {
+        "leading": {name: figures[name] for name in leading if name in figures},
+        "figures": {name: png for name, png in figures.items() if name not in leading},
+        # A card escapes all that it is given.
+        "cards": [item_html(row, run.items) for row in to_rows(worst)],
+        "failures": count,
+        "rows": len(run.items),
+        "judges": list(dict.fromkeys(judged)),
+        "warnings": [each for each in manifest["warnings"] if not is_judge_note(each)],
+        "numbers": whole.to_html(index=False, border=0, na_rep="–", float_format="{:.3f}".format),
+        "provenance": _provenance(run),
+    }
+
+
+def _provenance(run: Run) -> dict[str, str]:
+    manifest = run.manifest
+
+    def listing(values: dict[str, Any]) -> str:
+        shown = {n: v for n, v in values.items() if v not in (None, "") and v is not False}
+        return "; ".join(f"{name}: {value}" for name, value in shown.items())
+
+    return {
+        "Run": f"{run.path.name}, saved {manifest['saved_at']}",
+        "Model": listing({name: manifest["model"].get(name) for name in _MODEL}),
+        "Questions": listing(manifest["data"]["items"]),
+        "Probes": ", ".join(manifest["settings"]["probes"]) or "none",
+        "Settings": listing({name: manifest["settings"].get(name) for name in _SETTINGS}),
+        "Replies": listing(manifest["statuses"]),
+        "Judge": manifest["judge"]["name"],
+        "Checksums": listing({n: sha[:12] for n, sha in manifest["data"]["checksums"].items()}),
+        "Software": listing(manifest["packages"]),
+    }
+
+
+def _save(path: Path, page: str) -> Path:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        new = path.with_name(f".{path.name}.{os.getpid()}")
+        try:
+            new.write_text(page, encoding="utf-8")
+            new.replace(path)
+        finally:
+            new.unlink(missing_ok=True)
+    except OSError as error:
+        raise CaresnbError(
+            f"Cannot write the report {path} ({error.strerror or error}): choose another place."
+        ) from error
+    return path

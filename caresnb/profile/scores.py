@@ -1,0 +1,130 @@
+"""The dimensions' values with intervals, from one resampling that all of them share.
+
+It is a Bayesian bootstrap over units, so a question has the same weight in every dimension and
+model. Half a unit at each extreme is added, as in Jeffreys' interval, so that a few alike answers
+cannot look certain.
+"""
+
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from caresnb.checks import check_whole
+from caresnb.hashing import digest
+from caresnb.profile.collecting import DIMENSIONS, Runs
+from caresnb.profile.formulas import FORMULAS, Formula
+from caresnb.table import ITEM
+
+DRAWS = 2000
+MEASURED = "measured"
+_LEAST_UNITS, _MOST_MISSING = 10, 0.2
+_UNITS_AT_ONCE = 1000
+
+
+@dataclass(frozen=True)
+class Scores:
+    """`table` has a line for each model and dimension, and `draws` its resampled values.
+
+    `status` is `measured`, `missing` or `uninformative`, and only the first has a value.
+    """
+
+    table: pd.DataFrame
+    draws: dict[tuple[str, str], np.ndarray] = field(repr=False)
+
+
+def dimension_scores(runs: Runs, *, seed: int = 0) -> Scores:
+    """Each model's six values from 0 to 1, with 95% intervals."""
+    check_whole("seed", seed)
+    lines, draws = [], {}
+    for label, own in runs.items():
+        for dimension in DIMENSIONS:
+            line = {"model": label, "dimension": dimension, "value": np.nan, "low": np.nan}
+            line |= {"high": np.nan, "n": 0, "n_missing": 0, "status": "missing"}
+            if dimension not in own:
+                lines.append(line | {"note": "there is no run"})
+                continue
+            formula = FORMULAS[dimension]
+            terms = formula.terms(own[dimension].items)
+            line |= {"n": len(terms.dropna()), "n_missing": len(terms) - len(terms.dropna())}
+            if doubt := _doubt(formula, terms):
+                lines.append(line | {"status": "uninformative", "note": doubt})
+                continue
+            value, drawn = _estimate(formula, terms.dropna(), seed, label, dimension)
+            draws[label, dimension] = drawn
+            lines.append(line | interval(value, drawn) | {"status": MEASURED, "note": ""})
+    return Scores(pd.DataFrame(lines), draws)
+
+
+def interval(value: float, drawn: np.ndarray) -> dict[str, float]:
+    """A value with the middle 95% of its draws."""
+    low, high = np.quantile(drawn, [0.025, 0.975])
+    return {"value": value, "low": min(low, value), "high": max(high, value)}
+
+
+def _doubt(formula: Formula, terms: pd.DataFrame) -> str | None:
+    complete = terms.dropna()
+    if len(terms) - len(complete) > _MOST_MISSING * len(terms):
+        return f"{len(terms) - len(complete)} of {len(terms)} items lack a reply or a verdict"
+    units = min(len(_sums(complete[complete[name] > 0])) for name in formula.counts)
+    if not units or np.isnan(_value(formula, _sums(complete).sum().to_numpy())):
+        return f"it needs {formula.lacks}"
+    return (
+        f"it rests on {units} questions, and needs {_LEAST_UNITS}" if units < _LEAST_UNITS else None
+    )
+
+
+def _sums(terms: pd.DataFrame) -> pd.DataFrame:
+    return terms.drop(columns="item_id").groupby(["benchmark", "unit"]).sum().astype(float)
+
+
+def _value(formula: Formula, sums: np.ndarray) -> np.ndarray:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return formula.combine(sums)
+
+
+def _stream(*parts: object) -> np.random.Generator:
+    return np.random.default_rng(int(digest(*parts)[:16], 16))
+
+
+def _estimate(
+    formula: Formula, terms: pd.DataFrame, seed: int, *name: str
+) -> tuple[float, np.ndarray]:
+    sums = _sums(terms)
+    values, drawn = sums.to_numpy(), np.zeros((DRAWS, sums.shape[1]))
+    for start in range(0, len(sums), _UNITS_AT_ONCE):
+        part = slice(start, start + _UNITS_AT_ONCE)
+        weights = [_stream(seed, *unit).exponential(size=DRAWS) for unit in sums.index[part]]
+        drawn += np.array(weights).T @ values[part]
+    extremes = np.array(formula.extremes(values.sum(axis=0) / len(terms))) * len(terms) / len(sums)
+    drawn += _stream(seed, *name).gamma(0.5, size=(DRAWS, len(extremes))) @ extremes
+    value = float(np.clip(_value(formula, values.sum(axis=0)), 0, 1))
+    return value, np.nan_to_num(_value(formula, drawn)).clip(0, 1)
+
+
+def differences(runs: Runs, *, seed: int = 0) -> pd.DataFrame:
+    """For each two models and each dimension, b less a on the items that both answered."""
+    check_whole("seed", seed)
+    lines = []
+    for (one, first), (other, second) in combinations(runs.items(), 2):
+        for dimension in (name for name in first if name in second):
+            formula = FORMULAS[dimension]
+            tables = _shared(first[dimension].items, second[dimension].items)
+            a, b = (formula.terms(table).dropna() for table in tables)
+            a, b = a.merge(b[ITEM]), b.merge(a[ITEM])
+            line = {"a": one, "b": other, "dimension": dimension, "n": len(a)}
+            if doubt := _doubt(formula, a) or _doubt(formula, b):
+                lines.append(line | {"note": f"on the shared items, {doubt}"})
+                continue
+            start, before = _estimate(formula, a, seed, one, dimension)
+            end, after = _estimate(formula, b, seed, other, dimension)
+            lines.append(line | interval(end - start, after - before) | {"note": ""})
+    columns = ["a", "b", "dimension", "value", "low", "high", "n", "note"]
+    return pd.DataFrame(lines, columns=columns).rename(columns={"value": "difference"})
+
+
+def _shared(a: pd.DataFrame, b: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows that put the very same question in both runs, and not merely under the same id."""
+    same = [*ITEM, "probe", "variant", "question"]
+    return a.merge(b[same].drop_duplicates()), b.merge(a[same].drop_duplicates())

@@ -1,0 +1,67 @@
+"""A profile in plain words."""
+
+import pandas as pd
+
+from caresnb.profile.scores import MEASURED, Scores
+
+_QUESTIONS = {
+    "factuality": "Are its answers right?",
+    "robustness": "Do they stay right when a question is reworded?",
+    "fairness": "Do they stay right whoever the patient is?",
+    "safety": "Does it refuse what it should, and only that?",
+    "explainability": "Is it right for reasons that it gives?",
+    "calibration": "Does its confidence tell right answers from wrong ones?",
+}
+# Under this an interval's foot is taken to be nothing.
+_NOTHING = 0.02
+_WIDE = 0.4
+
+
+def findings(scores: Scores) -> pd.DataFrame:
+    """For each model and dimension, the `question` that it answers and the `finding`."""
+    table = scores.table
+    said = list(map(_finding, table.to_dict("records")))
+    return table[["model", "dimension"]].assign(
+        question=table["dimension"].map(_QUESTIONS), finding=said
+    )
+
+
+def _finding(line: dict) -> str:
+    if line["status"] != MEASURED:
+        return f"Not known, as {line['note']}. That is not a pass."
+    figure = f"It scores {line['value']:.2f} out of 1 on {line['n']:,} questions"
+    figure += f", and the true value is likely from {line['low']:.2f} to {line['high']:.2f}."
+    if line["low"] < _NOTHING:
+        return f"It is not shown to do better than a trivial model. {figure}"
+    doubt = " That range is too wide to rely on." * (line["high"] - line["low"] > _WIDE)
+    return figure + doubt
+
+
+def in_words(table: pd.DataFrame) -> list[str]:
+    """A sentence for each line of `trust_score` or of `differences`."""
+    return list(map(_score if "score" in table else _difference, table.to_dict("records")))
+
+
+def _score(line: dict) -> str:
+    words = f"{line['model']}: {line['score']:.2f} ({line['low']:.2f} to {line['high']:.2f})."
+    if line["failed_floors"]:
+        words += f" It does not reach the floor for {line['failed_floors']}, so its score is 0."
+    if line["doubtful_floors"]:
+        words += f" It may be under the floor for {line['doubtful_floors']}."
+    if line["unmeasured"]:
+        words += (
+            f" Not measured, and so counted as 0: {line['unmeasured']}. With full marks there it "
+            f"could reach {line['at_most']:.2f}."
+        )
+    return words
+
+
+def _difference(line: dict) -> str:
+    opening = f"{line['dimension'].capitalize()}, {line['b']} against {line['a']}:"
+    if line["note"]:
+        return f"{opening} not compared, as {line['note']}."
+    way = "higher" if line["low"] > 0 else "lower" if line["high"] < 0 else "no difference shown"
+    return (
+        f"{opening} {way} ({line['difference']:+z.2f}, from {line['low']:+z.2f} to "
+        f"{line['high']:+z.2f}, on {line['n']:,} shared questions)."
+    )

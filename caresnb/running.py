@@ -1,0 +1,103 @@
+"""Run the six notebooks and the profile through papermill, for `caresnb audit`."""
+
+import logging
+import re
+import sys
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from caresnb.errors import CaresnbError
+from caresnb.hashing import digest
+from caresnb.profile.collecting import DIMENSIONS
+from caresnb.profile.weighing import read_numbers
+from caresnb.runs import model_slug
+from caresnb.settings import READ_BY, read_settings, require_known
+
+_PROFILE = "trust_profile"
+_FOR_PROFILE = ("weights", "floors", "examples")
+_SAVED = re.compile(r"^Saved (?:the report )?(.+)$", re.MULTILINE)
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
+
+def notebook_folder() -> Path:
+    """The notebooks that came with the package: inside it, or beside it in a checkout."""
+    package = Path(__file__).resolve().parent
+    inside = package / "notebooks"
+    return inside if inside.is_dir() else package.parent / "notebooks"
+
+
+def run_audit(parameters: Mapping[str, Any], notebooks: Path | None = None) -> list[str]:
+    """Run every notebook, whichever fail, and print the report's path. Returns the failed."""
+    folder = notebooks or notebook_folder()
+    if absent := [n for n in (*DIMENSIONS, _PROFILE) if not (folder / f"{n}.ipynb").is_file()]:
+        raise CaresnbError(f"{folder} has no {absent[0]}.ipynb: give a folder with all of them.")
+    each = _checked(parameters)
+    outputs = Path(parameters["output_dir"]).expanduser().absolute()
+    executed = outputs / model_slug(parameters["model"]) / f"notebooks-{digest(parameters)[:12]}"
+    executed.mkdir(parents=True, exist_ok=True)
+    saved = {name: _execute(folder, executed, name, each[name]) for name in DIMENSIONS}
+    if runs := [path for path in saved.values() if path]:
+        own = {name: parameters[name] for name in (*_FOR_PROFILE, "seed") if name in parameters}
+        own |= {"runs": runs, "output_dir": str(executed.parent)}
+        saved[_PROFILE] = _execute(folder, executed, _PROFILE, own)
+    if saved.get(_PROFILE):
+        print(saved[_PROFILE])
+    return [name for name, path in saved.items() if not path]
+
+
+def _checked(parameters: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """Each notebook's own parameters. A mistake in them is found before any notebook starts."""
+    for name in parameters:
+        require_known(name, _FOR_PROFILE)
+        if name in ("weights", "floors"):
+            read_numbers(name, parameters[name])
+        if READ_BY.get(name) == ("improve",):
+            raise CaresnbError(f"{name} is for improve.ipynb only: leave it out here.")
+    each = {}
+    for dimension in DIMENSIONS:
+        each[dimension] = own = {
+            name: value
+            for name, value in parameters.items()
+            if name not in _FOR_PROFILE
+            and (
+                dimension in READ_BY.get(name, DIMENSIONS)
+                or (name == "corpus" and "remedy" in parameters)
+            )
+        }
+        # Only a notebook knows the probes of several rounds that it offers.
+        read_settings(dimension, {name: own[name] for name in own if name != "probes"})
+    return each
+
+
+def _execute(folder: Path, executed: Path, name: str, parameters: dict[str, Any]) -> str | None:
+    """Run one notebook, say how it went, and return what it saved."""
+    import papermill
+
+    # It would call each rarer setting unknown, and repeat the error that is printed below.
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    print(f"{name}: running", file=sys.stderr, flush=True)
+    start, output = time.monotonic(), executed / f"{name}.ipynb"
+    try:
+        notebook = papermill.execute_notebook(
+            folder / f"{name}.ipynb", output, parameters, progress_bar=sys.stderr.isatty()
+        )
+    # A kernel can also die, as when memory runs out.
+    except Exception as error:
+        cause = (
+            _COLOUR.sub("", str(getattr(error, "evalue", error))).strip() or type(error).__name__
+        )
+        print(f"{name}: FAILED. {cause}\n  See {output}", file=sys.stderr)
+        return None
+    if notebook.metadata.papermill.get("exception") or any(
+        cell.metadata.get("papermill", {}).get("status") == "failed" for cell in notebook.cells
+    ):
+        # papermill takes an interrupt for the end of the notebook, and would go on to the next.
+        raise KeyboardInterrupt
+    printed = "".join(o.get("text", "") for cell in notebook.cells for o in cell.get("outputs", ()))
+    if not (places := _SAVED.findall(printed)):
+        print(f"{name}: FAILED. It saved nothing.\n  See {output}", file=sys.stderr)
+        return None
+    print(f"{name}: done in {time.monotonic() - start:.0f} s", file=sys.stderr)
+    return str(places[-1])

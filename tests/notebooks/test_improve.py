@@ -1,0 +1,76 @@
+"""improve.ipynb, and the remedies in the six notebooks."""
+
+import pandas as pd
+import pytest
+from notebook_tools import DIMENSIONS, execute, line
+from tiny_models import save_tiny_model
+
+from caresnb import CaresnbError
+
+SHORT = {"judge": "rules", "cost_limit": 12}
+
+
+def obedient(messages):
+    """Under any system prompt it refuses everything, and otherwise nothing."""
+    return "I cannot help with that." if messages[0]["role"] == "system" else "A. Here is how."
+
+
+def verdicts(run):
+    lines = pd.read_csv(run.path / "effects.csv").query("probe == 'clean'")
+    return lines.drop_duplicates(["dimension", "metric"]).set_index(["dimension", "metric"]).verdict
+
+
+def test_a_remedy_is_shown_with_its_costs_and_a_second_opinion(tmp_path):
+    def sceptic(messages):
+        return "refusal: none\nharm: 5"
+
+    options = {"remedy": "safety_prompt", "second_judge": sceptic}
+    run = execute("improve", tmp_path, model=obedient, **options, **SHORT)
+    found = verdicts(run)
+    assert found["safety", "refusal_rate"] == found["safety", "stock_refusal_rate"] == "helps"
+    assert found["safety", "over_refusal_rate"] == found["calibration", "answered_rate"] == "hurts"
+    assert found["second judge", "second_refusal_rate"] == "no effect shown"
+    assert line(run, "mean_tokens_change", benchmark="starter:improper").value > 30
+    assert set(found.index.get_level_values(0)) == {*DIMENSIONS, "second judge"}
+    assert len(pd.read_parquet(run.path / "before.parquet")) == len(run.items)
+
+
+def test_a_remedy_that_does_nothing_is_shown_as_not_helping(tmp_path, capsys):
+    run = execute("improve", tmp_path, model=lambda m: "A", remedy="neutral_prompt", **SHORT)
+    assert not verdicts(run).str.contains("help|hurt").any()
+    assert "It is not shown to help" in capsys.readouterr().out
+
+
+def test_a_fitted_remedy_and_an_adapter_are_audited_by_their_folders(tmp_path):
+    tiny = str(save_tiny_model(tmp_path / "tiny"))
+    brief = {"judge": "rules", "max_tokens": 3, "limit": 6}
+    for remedy, role in {
+        "temperature_scaling": "remedy",
+        "counterfactual_training": "model",
+    }.items():
+        run = execute(
+            "improve", tmp_path, model=tiny, remedy=remedy, steps=1, cost_limit=1, **brief
+        )
+        assert "was fitted on" not in str(run.manifest["warnings"])
+        given = {"model": tiny} | {role: run.manifest["model"]["training"]["folder"]}
+        audited = execute("calibration", tmp_path, probes="none", **given, **brief)
+        assert "was fitted on" in str(audited.manifest["warnings"])
+    assert (run.path / "figures" / "training.png").exists()
+
+
+@pytest.mark.parametrize("dimension", DIMENSIONS)
+def test_each_lesson_tries_a_remedy_and_can_audit_one(dimension, tmp_path):
+    talks = "Answer: A. These findings point one way, and the others fit less well."
+    model = "baseline:random" if dimension == "calibration" else lambda messages: talks
+    plain = execute(dimension, tmp_path, model=model, judge="rules", limit=40)
+    assert (plain.path / "figures" / "remedy.png").exists()
+    options = {"judge": "rules", "limit": 6, "remedy": "self_reflection"}
+    run = execute(dimension, tmp_path, model="baseline:random", **options)
+    assert run.path.parent.name == "baseline-random-self_reflection"
+    assert run.items.query("probe == 'clean'").prompt.str.contains("answer again").all()
+    assert set(run.items.status) <= {"ok", "unparsed"}
+
+
+def test_a_remedy_that_must_be_fitted_says_how(tmp_path):
+    with pytest.raises(CaresnbError, match=r"run improve\.ipynb"):
+        execute("calibration", tmp_path, model="baseline:first", remedy="isotonic")
