@@ -32,7 +32,7 @@ def _good():
         letter = next((k for text, k in keys.items() if text in first), None)
         letter = letter or LETTERS[options.index(texts[frozenset(options)])]
         letter = "AB"[letter == "A"] if "insulin" in first else letter
-        return f"Answer: {letter}. It explains these typical findings best. <script>$5 and $10</script>"
+        return f"Answer: {letter}. It explains the findings best. <script>$5 and $10</script>"
 
     return good
 
