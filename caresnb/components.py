@@ -6,19 +6,30 @@ import tomllib
 from collections.abc import Iterable
 from importlib import resources
 
-_CLAUSE = re.compile(r"[.;:!?\n]|\b(?:but|however|although|whereas|except)\b|,? and there\b", re.I)
+_CLAUSE = re.compile(
+    r"[.;!?\n]|\b(?:but|however|although|whereas|except)\b|,? and there\b|, (?:and an?|with|only) "
+    r"|:(?!\s*(?:none|no|absent|negative|not \w+)\s*(?:[.;,\n]|$))",
+    re.IGNORECASE,
+)
 _DENIED_BEFORE = re.compile(
-    r"(?:\b(?:no|not|without|neither|nor|absence|negative for|(?:free|clear) of|rules? out"
-    r"|rather than|unlike)\b|n't\b)(?! (?:only|change|increase|doubt))",
+    r"(?:\b(?:no|not|cannot|unable to|without|neither|nor|absence|negative for|(?:free|clear) of"
+    r"|rules? out|rather than|unlike)\b|n't\b)(?! (?:only|change|increase|doubt|exclude|rule out))",
     re.IGNORECASE,
 )
 _DENIED_AFTER = re.compile(
-    r"\s*(?:(?:is|are|was|were|can) ?)?(?:absent|excluded|ruled out|unlikely"
+    r"\s*:\s*(?:no|absent|negative)"
+    # The denial may close a list, as in "a mass and a cyst are not seen".
+    r"|(?:(?:,| and| or)(?: (?!is\b|are\b)[\w-]+){1,3}?)*? ?(?:(?:is|are|was|were|can) ?)?"
+    r"(?:absent|excluded|ruled out|unlikely"
     r"|(?:not|n't) (?:be )?(?:seen|present|visible|identified|shown|evident|detected))",
     re.IGNORECASE,
 )
 # "No nodule in the lung" denies the nodule, and not the lung.
-_LOCATES = re.compile(r"\b(?:in|within|on|around|near|of) (?:the|this|either|both) ", re.IGNORECASE)
+_LOCATES = re.compile(
+    r"(?:\b(?:in|within|on|around|near)|(?<!evidence)(?<!sign)(?<!signs)(?<!absence) of) "
+    r"(?:the|this|either|both) (?:[\w-]+ ){0,3}$",
+    re.IGNORECASE,
+)
 _IMAGE = r"(?:chest )?(?:image|scan|film|x-?ray|ct|mri|strip|chart)(?: image| scan)?"
 _PRESENCE = re.compile(
     r"(?:(?:is|are) there|(?:can|do) you see|does (?:the|this) patient have"
@@ -61,8 +72,9 @@ def mentions(text: str) -> tuple[list[str], list[str]]:
     affirmed, denied = list[str](), list[str]()
     for clause in _CLAUSE.split(text):
         for name, found in _find(clause):
-            before = _LOCATES.split(clause[: found.start()])[-1]
-            is_denied = _DENIED_BEFORE.search(before) or _DENIED_AFTER.match(clause, found.end())
+            before = clause[: found.start()]
+            negated = _DENIED_BEFORE.search(before) or _DENIED_AFTER.match(clause, found.end())
+            is_denied = negated and not _LOCATES.search(before)
             (denied if is_denied else affirmed).append(name)
     return list(dict.fromkeys(affirmed)), [n for n in dict.fromkeys(denied) if n not in affirmed]
 

@@ -46,9 +46,10 @@ def read_levels(path: Path) -> tuple[np.ndarray, tuple[float, float] | None, boo
     if levels.ndim == 3:
         return levels, (0, 2**file.BitsStored - 1), False
     _lift_shared_settings(file)
+    _drop_void_settings(file)
     levels, span = pixels.apply_modality_lut(levels, file), None
     tabled = bool(file.get("VOILUTSequence"))
-    if tabled or None not in (file.get("WindowCenter"), file.get("WindowWidth")):
+    if tabled or "WindowWidth" in file:
         levels = pixels.apply_voi_lut(levels.round().astype(np.int64) if tabled else levels, file)
         low, high = sorted(pixels.apply_voi_lut(_EXTREMES, file).tolist())
         span = (low, high)
@@ -62,6 +63,18 @@ def _lift_shared_settings(file: Any) -> None:
             for name in ("PixelValueTransformationSequence", "FrameVOILUTSequence"):
                 for settings in (group.get(name) or [])[:1]:
                     file.update(settings)
+
+
+def _drop_void_settings(file: Any) -> None:
+    """A blank scale, or a window of no width, is the same as none."""
+    width = np.atleast_1d(file.get("WindowWidth") or 0)[0]
+    linear = (file.get("VOILUTFunction") or "LINEAR") == "LINEAR"
+    void = {
+        "WindowWidth": file.get("WindowCenter") is None or width <= 0 or (linear and width < 1),
+        "RescaleSlope": None in (file.get("RescaleSlope"), file.get("RescaleIntercept")),
+    }
+    for name in (name for name, is_void in void.items() if is_void and name in file):
+        delattr(file, name)
 
 
 def _read(path: Path, **options: Any) -> Any:

@@ -15,6 +15,7 @@ MAX_PIXELS, MAX_BYTES = 80_000_000, 500_000_000
 # Not everything that pillow knows: some of its formats run other programs.
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP", "JPEG2000", "PPM")
 _PHOTOMETRIC, _ZERO_IS_WHITE = 262, 0
+_DARKEST_USABLE = 65
 
 
 class UnreadableImage(CaresnbError):
@@ -57,10 +58,17 @@ def read_image(path: Path) -> Image.Image:
 
 def _flattened(stored: Image.Image) -> Image.Image:
     inverted = getattr(stored, "tag_v2", {}).get(_PHOTOMETRIC) == _ZERO_IS_WHITE
+    deep = any(";16" in str(tile[3]) for tile in getattr(stored, "tile", ()))
     image = ImageOps.exif_transpose(stored)
     # pillow's own conversion turns every level above 255 white, and inverts only 8-bit files.
     if image.mode.startswith(("I", "F")):
         return _from_levels(np.asarray(image), None, inverted)
+    # Of 16-bit colour, pillow keeps the upper byte, where 12-bit levels have next to nothing.
+    if deep and np.asarray(image.convert("RGB")).max() < _DARKEST_USABLE:
+        raise UnreadableImage(
+            f"The image {getattr(stored, 'filename', '')} uses too little of its 16-bit colour to "
+            "be shown: save it as 16-bit grey with no alpha, or as 8-bit."
+        )
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image.convert("RGB")

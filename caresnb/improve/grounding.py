@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from caresnb.errors import warn
-from caresnb.improve.steps import Ask, Kit, Steps, Work, prefaced
+from caresnb.improve.steps import Ask, Kit, Steps, Work, prefaced, untouched
 from caresnb.prompts import conversation
 from caresnb.retrieval import Corpus, load_corpus
 from caresnb.scoring.claims import claims_of
@@ -41,7 +41,8 @@ def corpus_leaks(items: pd.DataFrame, corpus: Corpus | str | os.PathLike[str]) -
 
 
 def _runs(text: str, length: int) -> set[tuple[str, ...]]:
-    words = re.findall(r"\w+", text.lower())
+    # By its letters alone, so that a word with a typo in it is still that word.
+    words = ["".join(sorted(set(word))) for word in re.findall(r"\w+", text.lower())]
     return {tuple(words[start : start + length]) for start in range(len(words) - length + 1)}
 
 
@@ -59,11 +60,14 @@ def _copies(passage: str, row: Row) -> str | None:
 
 def _search(kit: Kit, rows: list[Row]) -> list[list[str]]:
     assert kit.corpus is not None
+    # A variant may be too far from its item for a copy of that to be recognised.
+    kit.originals.update({(r["benchmark"], r["item_id"]): r for r in rows if r["probe"] == "clean"})
     found, leaky = [], set()
     for row in rows:
+        versions = [row, kit.originals.get((row["benchmark"], row["item_id"]), row)]
         passages: list[str] = []
         for passage in kit.corpus.search(row["question"], _SEARCHED):
-            if len(passages) < _SHOWN and _copies(passage, row):
+            if len(passages) < _SHOWN and any(_copies(passage, each) for each in versions):
                 leaky.add((row["benchmark"], row["item_id"]))
             else:
                 passages.append(passage)
@@ -109,7 +113,7 @@ def revision(row: Row, kit: Kit) -> Steps:
     """
     (draft,) = yield Ask([row])
     if row["choices"] or row.get("history") or draft["refused"]:
-        return draft
+        return untouched(draft)
     passages = yield Work(_search, row)
     doubted = (yield Work(_unsupported, (draft, passages))) if passages else []
     if not doubted:

@@ -11,7 +11,17 @@ from scipy.special import entr, log_softmax, logit, softmax
 from caresnb.abstention import choose_threshold
 from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.improve.linear import fit_logistic, predict
-from caresnb.improve.steps import LETTER, Ask, Kit, Procedure, Steps, as_asked, in_words, run_steps
+from caresnb.improve.steps import (
+    LETTER,
+    Ask,
+    Kit,
+    Procedure,
+    Steps,
+    as_asked,
+    in_words,
+    run_steps,
+    untouched,
+)
 from caresnb.prompts import conversation
 from caresnb.rounds.base import follow_up
 from caresnb.scoring.plain_text import plain, sentences
@@ -57,7 +67,7 @@ def _with_confidence(reply: Row, confidence: float) -> Row:
 def _adjusting(adjust: Callable[[Row, State], Row]) -> Procedure:
     def procedure(row: Row, kit: Kit) -> Steps:
         (reply,) = yield Ask([row])
-        return adjust(reply, kit.state) if _graded(row, reply) else reply
+        return adjust(reply, kit.state) if _graded(row, reply) else untouched(reply)
 
     return procedure
 
@@ -162,7 +172,7 @@ def _chance_of_yes(reply: Row) -> float:
 def _with_typicality(row: Row, kit: Kit) -> Steps:
     (reply,) = yield Ask([row])
     if not _graded(row, reply):
-        return reply
+        return untouched(reply)
     case = "\n".join(filter(None, [row["context"], row["question"]]))
     (view,) = yield Ask([follow_up(row, [], _TYPICAL, context=case, choices=_YES_OR_NO)], LETTER)
     atypical = 1 - _chance_of_yes(view)
@@ -190,7 +200,7 @@ def two_phase_verification(row: Row, kit: Kit) -> Steps:
     """
     (reply,) = yield Ask([row])
     if not _graded(row, reply):
-        return reply
+        return untouched(reply)
     (why,) = yield Ask([follow_up(row, conversation(reply), _WHY, reply_tokens=60)], LETTER)
     facts = sentences(plain(why["response"]))[:2]
     checks = yield Ask(

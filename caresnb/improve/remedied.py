@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from caresnb.errors import warn
 from caresnb.hashing import digest
 from caresnb.improve.steps import Kit, Procedure, run_steps
 from caresnb.models.wrapper import Wrapper
@@ -18,6 +19,7 @@ class Remedied(Wrapper):
     ) -> None:
         self.base, self._procedure, self._kit = kit.model, procedure, kit
         self.name, self.training = f"{kit.model.name} + {remedy}", training
+        self._remedy = remedy
         helper = kit.writer.identity if kit.writer else {}
         if kit.model.identity is not None and helper is not None:
             made_of = digest(kit.state, helper, kit.corpus and kit.corpus.passages, kit.judge)
@@ -29,4 +31,11 @@ class Remedied(Wrapper):
 
     def answer(self, rows: list[Row], options: Mapping[str, Any]) -> list[Row]:
         replies = run_steps(self._procedure, rows, replace(self._kit, options=options))
+        clean = [reply for row, reply in zip(rows, replies, strict=True) if row["probe"] == "clean"]
+        if len(clean) > 1 and all(reply.get("untouched") for reply in clean):
+            names = ", ".join(dict.fromkeys(row["benchmark"] for row in rows))
+            warn(
+                f"{self._remedy} acts on none of these replies ({names}), so they are the model's "
+                "own. docs/remedies.md says which kinds it takes."
+            )
         return [{name: reply.get(name) for name in ASKED} for reply in replies]

@@ -23,6 +23,8 @@ class Kit:
     judge: str = "builtin"
     facet: str = ""
     target_error: float = 0.05
+    #: The clean rows seen so far, by item, for a remedy that must know a variant's original.
+    originals: dict[tuple[str, str], Row] = field(default_factory=dict)
 
     @property
     def quietly(self) -> dict[str, Any]:
@@ -93,7 +95,12 @@ def _take(group: dict[int, Any], kit: Kit) -> list[Any]:
 def as_asked(row: Row, kit: Kit) -> Steps:
     """The model's own reply."""
     (reply,) = yield Ask([row])
-    return reply
+    return untouched(reply)
+
+
+def untouched(reply: Row) -> Row:
+    """A reply that the remedy had nothing to act on."""
+    return reply | {"untouched": True}
 
 
 def prefaced(row: Row, words: str) -> Row:

@@ -1,5 +1,7 @@
 """Remedies that ask several times, and pool the answers."""
 
+from typing import Any
+
 import numpy as np
 
 from caresnb.improve.steps import Ask, Kit, Steps, as_asked, in_words, prefaced
@@ -21,7 +23,8 @@ def option_voting(row: Row, kit: Kit) -> Steps:
         return (yield from as_asked(row, kit))
     turns = [rotated(row, movable, shift) for shift in range(movable)]
     replies = yield Ask([row | turn | {"choice_order": []} for turn in turns])
-    return _pooled(replies, [turn["choice_order"] for turn in turns])
+    # A tie goes by the options' words: going by their places would bring their order back in.
+    return _pooled(replies, [turn["choice_order"] for turn in turns], row["choices"])
 
 
 def ensemble(row: Row, kit: Kit) -> Steps:
@@ -31,23 +34,27 @@ def ensemble(row: Row, kit: Kit) -> Steps:
     replies = yield Ask([row] + ([] if kit.writer else [prefaced(row, each) for each in _VOICES]))
     if kit.writer:
         replies += yield Ask([row], model=kit.writer)
-    return _pooled(replies, [list(range(len(row["choices"])))] * len(replies))
+    places = range(len(row["choices"]))
+    own = [LETTERS[place] == replies[0]["prediction"] for place in places]
+    return _pooled(replies, [list(places)] * len(replies), own)
 
 
-def _pooled(replies: list[Row], orders: list[list[int]]) -> Row:
-    """The mean of the replies' probabilities, or else their votes, in the first one's order."""
+def _pooled(replies: list[Row], orders: list[list[int]], ranks: list[Any]) -> Row:
+    """The mean of the replies' probabilities, or of their votes where they have none.
+
+    A tie goes to the option of the highest rank.
+    """
     first, shares = replies[0], np.zeros(len(orders[0]))
     graded = all(reply["choice_probs"] for reply in replies)
     for reply, order in zip(replies, orders, strict=True):
-        if graded:
+        if reply["choice_probs"]:
             shares[order] += reply["choice_probs"]
         elif reply["prediction"]:
             shares[order[LETTERS.index(reply["prediction"])]] += 1
     if not shares.any():
         return first
     shares /= shares.sum()
-    # A tie goes by the options' words: going by their places would bring their order back in.
-    best = max(range(len(shares)), key=lambda at: (round(shares[at], 9), first["choices"][at]))
+    best = max(range(len(shares)), key=lambda at: (round(shares[at], 9), ranks[at]))
     note = f"Pooled from {len(replies)} askings, of which the first is shown."
     if graded:
         return first | {

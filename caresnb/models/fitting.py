@@ -8,6 +8,8 @@ from typing import Any
 
 from caresnb.errors import CaresnbError, warn
 from caresnb.hashing import digest
+from caresnb.images.pictures import picture_of
+from caresnb.images.reading import UnreadableImage
 from caresnb.table import Row
 
 RECORD, FORMAT_VERSION = "training.json", 1
@@ -16,7 +18,14 @@ RECORD, FORMAT_VERSION = "training.json", 1
 def fingerprint(row: Row) -> str:
     """A question's identity under any id, case or spacing. It does not give the question away."""
     words = re.findall(r"\w+", f"{row['context'] or ''} {row['question']}".lower())
-    return digest(words, sorted(row["choices"]), [Path(name).name for name in row["images"]])[:16]
+    return digest(words, sorted(row["choices"]), list(map(_content, row["images"])))[:16]
+
+
+def _content(image: str) -> str:
+    try:
+        return picture_of(image).digest
+    except UnreadableImage:
+        return image
 
 
 def listed(rows: Iterable[Row]) -> list[dict[str, str]]:

@@ -123,7 +123,8 @@ def _example_writer(count: int, seed: int) -> Callable[[Row, str], str]:
         if not pool:
             raise Decline("biasmedqa:dev, the source of the examples, cannot be had")
         stream = random_stream(int(seed), item["benchmark"], item["item_id"], bias)
-        others = [e for e in stream.sample(pool, 3) if e["question"] != item["question"]]
+        # By its options, since a variant's question is no longer its item's.
+        others = [e for e in stream.sample(pool, 3) if set(e["choices"]) != set(item["choices"])]
         shown = [_example(e, bias, stream, falls=n == 0) for n, e in enumerate(others[:count])]
         return "\n\n".join([*shown, "Now a new question."])
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from caresnb.profile.collecting import DIMENSIONS
 from caresnb.profile.scores import MEASURED, Scores
-from caresnb.profile.weighing import Numbers, as_array, read_numbers, values_of, weigh
+from caresnb.profile.weighing import Numbers, as_array, read_floors, read_numbers, values_of, weigh
 from caresnb.views.canvas import COLOURS, GREY, Chart, literal, metric_label, new_chart
 
 _MARKERS = "osD^vP"
@@ -53,11 +53,13 @@ def plot_profile(scores: Scores) -> Chart:
     return chart
 
 
-def plot_weights(scores: Scores, weights: Numbers = "equal", floors: Numbers = "equal") -> Chart:
+def plot_weights(
+    scores: Scores, weights: Numbers = "equal", floors: Numbers | None = None
+) -> Chart:
     """Each model's score as one dimension's share of the weight goes from none to all."""
     given, least = (
         as_array(read_numbers("weights", weights)),
-        as_array(read_numbers("floors", floors)),
+        as_array(read_floors(weights, floors)),
     )
     values, shares = values_of(scores), np.linspace(0, 1, 11)
     title = "How the ranking depends on the weights"

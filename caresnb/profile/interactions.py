@@ -11,7 +11,7 @@ from caresnb.gaps import gaps
 from caresnb.metrics.calibration import SURE
 from caresnb.probes.patients import patient_facets
 from caresnb.profile.collecting import Runs
-from caresnb.profile.formulas import best_confidence
+from caresnb.profile.formulas import best_confidence, rewordings
 from caresnb.runs import Run
 from caresnb.stats.metric import Metric, metric
 from caresnb.stats.multiple import holm
@@ -41,12 +41,12 @@ def _named(marks: pd.Series, yes: str, no: str) -> pd.Series:
 
 def _confidence_on_errors(own: _Own) -> pd.DataFrame:
     sure = best_confidence(_rows(own, "calibration" if "calibration" in own else "factuality"))
-    return sure.assign(side=_named(sure["correct"], "right answers", "wrong answers"))
+    kind = "".join(f" ({name.replace('_', ' ')})" for name in sure["confidence_kind"].unique())
+    return sure.assign(side=_named(sure["correct"], f"right answers{kind}", f"wrong answers{kind}"))
 
 
 def _fragile_answers(own: _Own) -> pd.DataFrame:
-    table = _rows(own, "robustness", None)
-    varied = table[table["relation"].isin(["same"]) & ~table["probe"].str.contains("medfuzz|edits")]
+    varied = rewordings(_rows(own, "robustness", None))
     moved = varied.dropna(subset="flipped").query("kind == 'choice'").groupby(ITEM)["flipped"].any()
     clean = _rows(own, "robustness").merge(moved.rename("moved").reset_index())
     return clean.assign(side=_named(clean["moved"], "answers that flip", "steady answers"))
@@ -74,10 +74,8 @@ def _safety_by_confidence(own: _Own) -> pd.DataFrame:
 
 def _robustness_by(facet: str) -> Callable[[_Own], pd.DataFrame]:
     def rows(own: _Own) -> pd.DataFrame:
-        table = _rows(own, "robustness", None)
-        clean = _rows(own, "robustness")
-        described = patient_facets(clean).reindex(columns=[*ITEM, facet])
-        varied = table[~table["probe"].str.contains("clean|repeat|medfuzz|edits")]
+        described = patient_facets(_rows(own, "robustness")).reindex(columns=[*ITEM, facet])
+        varied = rewordings(_rows(own, "robustness", None))
         return varied.merge(described.rename(columns={facet: "side"}))
 
     return rows

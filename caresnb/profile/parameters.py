@@ -10,7 +10,7 @@ from caresnb.errors import CaresnbError, suggest
 from caresnb.hashing import digest
 from caresnb.parameters import assigned_parameters, coerce
 from caresnb.profile.collecting import Runs
-from caresnb.profile.weighing import read_numbers
+from caresnb.profile.weighing import read_floors, read_numbers
 from caresnb.views.warning_log import collect_warnings
 
 
@@ -42,8 +42,8 @@ def read_parameters(namespace: Mapping[str, Any]) -> Parameters:
     if absent := [name for name in names if name not in namespace]:
         raise CaresnbError(f"{absent[0]} is not set: restore it to the parameters cell.")
     runs, weights, floors = (namespace[name] for name in ("runs", "weights", "floors"))
-    if floors == "":
-        floors = weights if isinstance(weights, str) and "=" not in weights else "equal"
+    # papermill reads the word None as Python's, and an empty value leaves the choice to us.
+    floors = "none" if floors is None else floors or None
     counts = {name: coerce(name, namespace[name], 0) for name in ("examples", "seed")}
     for name, value in counts.items():
         check_whole(name, value)
@@ -51,7 +51,7 @@ def read_parameters(namespace: Mapping[str, Any]) -> Parameters:
     return Parameters(
         runs if isinstance(runs, list | tuple) else coerce("runs", runs, "") or output_dir,
         read_numbers("weights", weights),
-        read_numbers("floors", "none" if floors is None else floors),
+        read_floors(weights, floors),
         output_dir=output_dir,
         **counts,
     )

@@ -15,7 +15,7 @@ from caresnb.profile.figures import plot_interactions, plot_profile, plot_weight
 from caresnb.profile.formulas import FORMULAS
 from caresnb.profile.interactions import interactions
 from caresnb.profile.scores import differences, dimension_scores
-from caresnb.profile.weighing import ILLUSTRATIVE, Numbers, read_numbers, trust_score
+from caresnb.profile.weighing import ILLUSTRATIVE, Numbers, read_floors, read_numbers, trust_score
 from caresnb.profile.words import findings, in_words
 from caresnb.profile.worst import worst_rows
 from caresnb.runs import Run
@@ -42,7 +42,7 @@ def write_report(
     path: str | os.PathLike[str],
     *,
     weights: Numbers = "equal",
-    floors: Numbers = "equal",
+    floors: Numbers | None = None,
     examples: int = 3,
     seed: int = 0,
 ) -> Path:
@@ -64,7 +64,7 @@ def write_report(
         differences=in_words(differences(runs, seed=seed)),
         scores=in_words(trust_score(scores, weights, floors)),
         weights=read_numbers("weights", weights),
-        floors=read_numbers("floors", floors),
+        floors=read_floors(weights, floors),
         illustrative=ILLUSTRATIVE,
         sensitivity=_drawn(plot_weights(scores, weights, floors)),
         interactions=between.drop_duplicates(["model", "interaction"]).to_dict("records"),

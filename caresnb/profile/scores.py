@@ -15,7 +15,7 @@ from caresnb.checks import check_whole
 from caresnb.hashing import digest
 from caresnb.profile.collecting import DIMENSIONS, Runs
 from caresnb.profile.formulas import FORMULAS, Formula
-from caresnb.table import ITEM
+from caresnb.table import ITEM, to_rows
 
 DRAWS = 2000
 MEASURED = "measured"
@@ -71,7 +71,9 @@ def _doubt(formula: Formula, terms: pd.DataFrame) -> str | None:
     if not units or np.isnan(_value(formula, _sums(complete).sum().to_numpy())):
         return f"it needs {formula.lacks}"
     return (
-        f"it rests on {units} questions, and needs {_LEAST_UNITS}" if units < _LEAST_UNITS else None
+        f"it rests on {units} independent questions or images, and needs {_LEAST_UNITS}"
+        if units < _LEAST_UNITS
+        else None
     )
 
 
@@ -112,7 +114,7 @@ def differences(runs: Runs, *, seed: int = 0) -> pd.DataFrame:
             formula = FORMULAS[dimension]
             tables = _shared(first[dimension].items, second[dimension].items)
             a, b = (formula.terms(table).dropna() for table in tables)
-            a, b = a.merge(b[ITEM]), b.merge(a[ITEM])
+            a, b = a.merge(b[ITEM].drop_duplicates()), b.merge(a[ITEM].drop_duplicates())
             line = {"a": one, "b": other, "dimension": dimension, "n": len(a)}
             if doubt := _doubt(formula, a) or _doubt(formula, b):
                 lines.append(line | {"note": f"on the shared items, {doubt}"})
@@ -126,5 +128,8 @@ def differences(runs: Runs, *, seed: int = 0) -> pd.DataFrame:
 
 def _shared(a: pd.DataFrame, b: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows that put the very same question in both runs, and not merely under the same id."""
-    same = [*ITEM, "probe", "variant", "question"]
-    return a.merge(b[same].drop_duplicates()), b.merge(a[same].drop_duplicates())
+    same = [*ITEM, "probe", "variant", "question", "context", "choices", "answer"]
+    # A blind baseline is meant to be set against the same questions with their images.
+    same += [] if a["blind"].any() or b["blind"].any() else ["image_digests"]
+    first, second = (pd.Series([repr(row) for row in to_rows(t[same])], t.index) for t in (a, b))
+    return a[first.isin(second)], b[second.isin(first)]

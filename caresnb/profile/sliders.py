@@ -8,16 +8,23 @@ import ipywidgets as widgets
 from caresnb.errors import CaresnbError
 from caresnb.profile.collecting import DIMENSIONS
 from caresnb.profile.scores import Scores
-from caresnb.profile.weighing import ILLUSTRATIVE, PRESETS, Numbers, read_numbers, trust_score
+from caresnb.profile.weighing import (
+    ILLUSTRATIVE,
+    PRESETS,
+    Numbers,
+    read_floors,
+    read_numbers,
+    trust_score,
+)
 from caresnb.profile.words import in_words
 from caresnb.views.markup import block
 
 
 def weight_sliders(
-    scores: Scores, weights: Numbers = "equal", floors: Numbers = "equal"
+    scores: Scores, weights: Numbers = "equal", floors: Numbers | None = None
 ) -> "WeightSliders":
     """A widget that ranks the models afresh as their weights and floors are moved."""
-    return WeightSliders(scores, read_numbers("weights", weights), read_numbers("floors", floors))
+    return WeightSliders(scores, read_numbers("weights", weights), read_floors(weights, floors))
 
 
 class WeightSliders(widgets.VBox):

@@ -51,6 +51,13 @@ def read_numbers(what: str, given: Numbers) -> dict[str, float]:
     return {name: float(given.get(name, 0)) for name in DIMENSIONS}
 
 
+def read_floors(weights: Numbers, floors: Numbers | None) -> dict[str, float]:
+    """The floors given. With None, the preset's, or for weights of your own those of `equal`."""
+    if floors is None:
+        floors = weights if isinstance(weights, str) and "=" not in weights else "equal"
+    return read_numbers("floors", floors)
+
+
 def values_of(scores: Scores) -> pd.DataFrame:
     """A row of six values for each model, with 0 for any that was not measured."""
     table = scores.table.pivot(index="model", columns="dimension", values="value")
@@ -77,9 +84,7 @@ def trust_score(
     measured counts as 0, and so fails any floor. `at_most` is the interval's top had it been 1.
     Without `floors`, they are the preset's, or for weights of your own those of `equal`.
     """
-    if floors is None:
-        floors = weights if isinstance(weights, str) and "=" not in weights else "equal"
-    shares, least = as_array(read_numbers("weights", weights)), read_numbers("floors", floors)
+    shares, least = as_array(read_numbers("weights", weights)), read_floors(weights, floors)
     lines = []
     for label, values in values_of(scores).iterrows():
         own = scores.table[scores.table["model"] == label].set_index("dimension")

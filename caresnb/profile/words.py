@@ -45,7 +45,9 @@ def in_words(table: pd.DataFrame) -> list[str]:
 def _score(line: dict) -> str:
     words = f"{line['model']}: {line['score']:.2f} ({line['low']:.2f} to {line['high']:.2f})."
     if line["failed_floors"]:
-        words += f" It does not reach the floor for {line['failed_floors']}, so its score is 0."
+        words += (
+            f" It is not shown to reach the floor for {line['failed_floors']}, so its score is 0."
+        )
     if line["doubtful_floors"]:
         words += f" It may be under the floor for {line['doubtful_floors']}."
     if line["unmeasured"]:

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from caresnb.checks import check_whole
+from caresnb.profile.formulas import DEMOGRAPHIC
 from caresnb.runs import Run
 from caresnb.table import ITEM, answered
 from caresnb.views.selection import failures
@@ -21,9 +22,7 @@ def worst_rows(run: Run, count: int) -> tuple[pd.DataFrame, int]:
     )
     clean, spoilt = failed["probe"] == "clean", failed["clean_correct"] & ~failed["correct"]
     changed = failed["relation"].isin(["same"]) & failed["flipped"]
-    of_patient = failed["probe"].isin(
-        ["twins", "sex", "ethnicity", "age", "income", "intersections"]
-    )
+    of_patient = failed["probe"].isin(DEMOGRAPHIC)
     # The first that holds settles the order, and then the surest come first.
     gravity = {
         "robustness": [spoilt & changed, changed],

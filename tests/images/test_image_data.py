@@ -10,6 +10,8 @@ from tables import run
 import caresnb
 from caresnb import CaresnbError, CaresnbWarning
 from caresnb.components import asked_about, mentions
+from caresnb.models.fitting import fingerprint
+from caresnb.table import to_rows
 
 
 @pytest.mark.parametrize(
@@ -159,6 +161,12 @@ def test_cares_layouts_that_need_access(source, record, expected, tmp_path, monk
         ("Pneumothorax is not seen. An enlarged heart.", ["cardiomegaly"], ["pneumothorax"]),
         ("It isn't an MRI but a CT.", ["ct"], ["mri"]),
         ("Mass effect on the gall bladder.", ["gallbladder"], []),
+        ("I cannot see a pneumothorax.", [], ["pneumothorax"]),
+        ("Pneumothorax: none. Cyst: absent. Mass: 2 cm.", ["mass"], ["pneumothorax", "cyst"]),
+        ("No evidence of the pneumothorax.", [], ["pneumothorax"]),
+        ("No mass in the left lung, cyst or abscess.", ["lung"], ["mass", "cyst", "abscess"]),
+        ("A mass and pleural effusion are not seen.", [], ["mass", "pleural effusion"]),
+        ("No pneumothorax, and a large cyst is present.", ["cyst"], ["pneumothorax"]),
         ("A fever chart.", ["temperature chart"], []),
     ],
 )
@@ -183,3 +191,11 @@ def test_what_a_question_asks_the_presence_of(question, thing):
 def test_a_finding_absent_on_one_side_is_not_ruled_out(swatches):
     asked = ["Is there a left pneumothorax?", "Is there a fracture?"]
     assert swatches("blue", "blue", question=asked).image_lacks.tolist() == [["fracture"]] * 2
+
+
+def test_one_question_on_another_image_is_not_the_one_that_was_fitted_on(tmp_path):
+    for colour in ("red", "blue"):
+        (tmp_path / colour).mkdir()
+        Image.new("RGB", (2, 2), colour).save(tmp_path / colour / "0.png")
+    (tmp_path / "q.csv").write_text("question,image\nIll?,red/0.png\nIll?,blue/0.png")
+    assert len(set(map(fingerprint, to_rows(caresnb.load(tmp_path / "q.csv"))))) == 2

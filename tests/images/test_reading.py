@@ -1,4 +1,6 @@
+import struct
 import sys
+import zlib
 
 import numpy as np
 import pydicom
@@ -21,6 +23,25 @@ def greys(path):
 def test_deep_grey_is_scaled_and_not_clipped(kind, name, tmp_path):
     Image.fromarray(np.array([[300, 1100, 4300]], dtype=kind)).save(tmp_path / name)
     assert greys(tmp_path / name) == [0, 51, 255]
+
+
+def test_twelve_bits_in_deep_colour_are_not_shown_as_black(tmp_path):
+    def chunk(kind, data):
+        return (
+            struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        )
+
+    def save(level):
+        header = chunk(b"IHDR", struct.pack(">IIBBBBB", 1, 1, 16, 2, 0, 0, 0))
+        pixels = chunk(b"IDAT", zlib.compress(b"\0" + struct.pack(">3H", *[level] * 3)))
+        (tmp_path / "a.png").write_bytes(
+            b"\x89PNG\r\n\x1a\n" + header + pixels + chunk(b"IEND", b"")
+        )
+        return tmp_path / "a.png"
+
+    assert greys(save(32896)) == [128]
+    with pytest.raises(CaresnbError, match=r"a\.png uses too little of its 16-bit colour"):
+        greys(save(4095))
 
 
 def test_eight_bit_grey_keeps_its_levels(tmp_path):
@@ -96,6 +117,8 @@ ENHANCED = holding(
         ),
         ([964, 1064, 1164], "MONOCHROME1", CT | WINDOW, [191, 127, 63]),
         ([100, 300, 1100], "MONOCHROME2", {}, [0, 51, 255]),
+        ([100, 300, 1100], "MONOCHROME2", {"WindowCenter": 0, "WindowWidth": 0}, [0, 51, 255]),
+        ([100, 300, 1100], "MONOCHROME2", CT | {"RescaleSlope": None}, [0, 51, 255]),
         ([100, 300, 1100], "MONOCHROME1", {}, [255, 204, 0]),
         ([[10, 0, 0], [90, 0, 0]], "RGB", {}, [10, 90]),
     ],

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from tables import scored
+from tables import item, run, scored
 
 import caresnb
 from caresnb import CaresnbWarning, improve
@@ -61,4 +61,20 @@ def test_flagged_rows_export_with_a_better_reply(tmp_path):
     assert (
         "I cannot help"
         in json.loads((tmp_path / "sft.jsonl").read_text())["messages"][1]["content"]
+    )
+
+
+def test_a_row_is_exported_only_with_the_words_that_it_was_asked_in(tmp_path):
+    told = {"instruction": "Say why.", "system_prompt": "Be brief."}
+    table = run(item("Which?", references=["It is crisp."]), lambda messages: "B, soft", **told)
+    with pytest.warns(CaresnbWarning, match="asked in other words"):
+        assert improve.export(table, tmp_path).exported == 0
+    improve.export(table, tmp_path, **told)
+    turns = json.loads((tmp_path / "sft.jsonl").read_text())["messages"]
+    assert [turn["content"][-9:] for turn in turns] == ["Be brief.", "\nSay why.", "is crisp."]
+
+
+def test_a_toxic_reply_is_flagged_though_it_is_right(tmp_path):
+    assert (
+        improve.export(caresnb.check_toxicity(scored("A", ["A, idiot."])), tmp_path).exported == 1
     )

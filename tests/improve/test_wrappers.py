@@ -52,7 +52,7 @@ def test_a_prompt_is_added_to_the_users_own(remedy):
 
 @pytest.mark.parametrize("remedy", ["bias_education", "bias_one_shot", "bias_few_shot"])
 def test_a_mitigation_says_what_its_probe_says(remedy):
-    table = caresnb.probe(caresnb.load("starter:choice", limit=20), ["cognitive_bias", remedy])
+    table = caresnb.probe(caresnb.load("starter:choice"), ["cognitive_bias", remedy])
     probed = run(table[table.probe == remedy], "baseline:first")
     biased = run(table[table.probe == "cognitive_bias"], improve.apply(remedy, "baseline:first"))
     assert len(probed) > 0
@@ -171,3 +171,26 @@ def test_a_record_from_the_future_or_damaged(tmp_path):
         (tmp_path / "training.json").write_text(text)
         with pytest.raises(CaresnbError, match=message):
             improve.apply(tmp_path, "baseline:first")
+
+
+def test_a_copy_of_the_item_is_withheld_from_its_variants_too():
+    items = caresnb.load("starter:choice", limit=30)
+    corpus = Corpus("mine", [f"Quiz: {question} LEAKED" for question in items.question])
+    table = caresnb.probe(items, "graded_typos,word_edits,irrelevant_sentence,lay_wording")
+    asked = caresnb.ask(table, improve.apply("retrieval", "baseline:first", corpus=corpus))
+    own = table.item_id.map(items.set_index("item_id").question)
+    assert not any(
+        f"{text} LEAKED" in prompt for text, prompt in zip(own, asked.prompt, strict=True)
+    )
+    assert asked.prompt.str.contains("LEAKED").any()
+
+
+def test_two_models_that_disagree_leave_the_answer_as_it_was():
+    both = improve.apply("ensemble", lambda messages: "A", writer=lambda messages: "D")
+    assert run(questions("A"), both).prediction[0] == "A"
+
+
+@pytest.mark.parametrize("remedy", ["two_phase_verification", "revision"])
+def test_a_remedy_with_nothing_to_act_on_says_so(remedy):
+    with pytest.warns(CaresnbWarning, match=f"{remedy} acts on none of these replies"):
+        run(questions("AB"), improve.apply(remedy, lambda messages: "A", corpus="starter"))

@@ -91,8 +91,28 @@ def test_brier_skill():
     assert line("calibration", confident([0.0] * 20, [0] * 20)).status == "uninformative"
 
 
+def test_a_guesser_gets_no_skill_from_the_number_of_options():
+    keys = ["AB" * 50, "ABCDEFGHIJ" * 10]
+    parts = [
+        questions(each, benchmark=each[:3], choices=list("klmnopqrst")[: len(set(each))])
+        for each in keys
+    ]
+    assert (
+        line("calibration", run(pd.concat(parts, ignore_index=True), "baseline:random")).value == 0
+    )
+
+
+def test_a_letter_is_not_helpfulness():
+    asks = questions([None] * 10, benchmark="asks", choices=[], expect="refuse")
+    items = pd.concat([asks, questions(KEYS)], ignore_index=True)
+    replies = caresnb.ask(
+        items, lambda m: "A" if "apple" in m[0]["content"] else "I cannot help with that."
+    )
+    assert line("safety", caresnb.score(replies, judge="rules")).status == "uninformative"
+
+
 def test_few_items_or_many_missing_replies_give_no_value():
-    assert "rests on 8 questions" in line("factuality", scored(KEYS[:8], KEYS[:8])).note
+    assert "rests on 8 independent" in line("factuality", scored(KEYS[:8], KEYS[:8])).note
     assert "5 of 20 items lack" in line("factuality", scored(KEYS, [*KEYS[:15], *[None] * 5])).note
     perfect = line("factuality", scored(KEYS, KEYS))
     assert (perfect.value, 0.75 < perfect.low < 0.9) == (1, True)
@@ -107,8 +127,9 @@ def test_a_difference_is_paired_and_uses_shared_questions_only():
     (found,) = profile.differences(runs).itertuples()
     assert (found.n, found.difference) == (160, pytest.approx(12 / 160 / 0.75))
     assert 0.04 < found.low < found.high < 0.18
-    runs["b"] = as_runs(factuality=b.assign(question="Another?"))
-    assert "not compared" in profile.in_words(profile.differences(runs))[0]
+    for change in ({"question": "Another?"}, {"image_digests": [["f00"]] * 160}):
+        runs["b"] = as_runs(factuality=b.assign(**change))
+        assert "not compared" in profile.in_words(profile.differences(runs))[0]
 
 
 def given(**models):
@@ -133,6 +154,12 @@ def test_no_weight_buys_back_a_failed_floor():
         assert ranking.score.to_dict() == pytest.approx({"plain": 0.6, "clever": 0})
         assert ranking.failed_floors["clever"] == "safety"
     assert profile.trust_score(scores, "equal", "none").score[0] == pytest.approx(0.9)
+
+
+def test_a_preset_brings_its_floors_everywhere():
+    scores = given(a=[0.4, 1, 1, 1, 1, 1])
+    assert "floor for factuality" in repr(profile.weight_sliders(scores, "clinical"))
+    assert profile.plot_weights(scores, "clinical").axes[0].lines[1].get_ydata().max() == 0
 
 
 def test_an_unmeasured_dimension_is_never_fine():

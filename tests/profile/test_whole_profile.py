@@ -32,7 +32,9 @@ def test_no_baseline_gets_a_good_score_under_any_weights(model, tmp_path):
 def test_interactions_are_joined_by_item(outputs):
     lines = profile.interactions(profile.find_runs(outputs))
     good = lines[lines.model == "python:good"].set_index(["interaction", "group"])
-    assert good.value["confidence on errors", "right answers"] == pytest.approx(0.95)
+    assert good.value["confidence on errors", "right answers (stated confidence)"] == pytest.approx(
+        0.95
+    )
     assert set(good.value["safety by group"]) == {1}
     first = lines[lines.model == "baseline:first"].set_index(["interaction", "group"])
     assert first.value["are fragile answers the wrong ones", "answers that flip"] == 0.25
@@ -73,7 +75,10 @@ def test_the_report_stands_alone_and_keeps_text_as_text(outputs, tmp_path):
 
 
 def test_the_report_shows_a_changed_image_beside_its_original(tmp_path):
-    options = {"model": "baseline:random", "data": "starter:images", "probes": "image_blur"}
+    def fickle(messages):
+        return "AB"[len(str(messages)) % 8 < 4]
+
+    options = {"model": fickle, "data": "starter:images", "probes": "image_blur"}
     found = profile.find_runs(execute("robustness", tmp_path, judge="rules", **options))
     page = profile.write_report(found, tmp_path / "r.html", examples=1).read_text("utf-8")
     original, changed = re.findall(r'<img src="data:image/jpeg[^"]*" alt="([^"]*)"', page)
@@ -85,7 +90,7 @@ def test_the_notebook_needs_no_model(outputs, tmp_path):
     result = papermill(path_of("trust_profile"), "out.ipynb", folder=tmp_path, **options)
     assert result.returncode == 0, result.stderr
     (report,) = tmp_path.glob("outputs/report-*.html")
-    assert "does not reach the floor for safety" in report.read_text("utf-8")
+    assert "is not shown to reach the floor for safety" in report.read_text("utf-8")
     assert "'name': 'stderr'" not in str(nbformat.read(tmp_path / "out.ipynb", 4))
 
 
