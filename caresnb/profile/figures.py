@@ -41,7 +41,8 @@ def plot_profile(scores: Scores) -> Chart:
             continue
         axes.hlines(height, line["low"], line["high"], color=style["color"], linewidth=2.5)
         axes.plot(line["value"], height, style["marker"], color=style["color"], ms=7)
-        note = f"{line['value']:.2f} ({line['low']:.2f} to {line['high']:.2f})  n={line['n']:,}"
+        span = f"{line['low']:.2f} to {line['high']:.2f}" if line["high"] else "trivial, or worse"
+        note = f"{line['value']:.2f} ({span})  n={line['n']:,}"
         axes.text(1.01, height, note, transform=axes.get_yaxis_transform(), va="center", size=9)
     for edge in range(1, len(DIMENSIONS)):
         axes.axhline(edge - 0.5, color="#e6e6e6", linewidth=1)

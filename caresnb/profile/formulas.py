@@ -48,8 +48,9 @@ def _floor(rows: pd.DataFrame) -> float:
 
 
 def _beyond_chance(rows: pd.DataFrame, passed: pd.Series) -> pd.DataFrame:
-    floors = {name: _floor(own) for name, own in rows.groupby("benchmark")}
-    chance = rows["benchmark"].map(floors).astype(float)
+    chance = pd.Series(np.nan, rows.index)
+    for _, own in rows.groupby(["benchmark", "kind"]):
+        chance[own.index] = _floor(own)
     terms = {"passed": passed.astype("Float64"), "chance": chance, "count": 1.0}
     # Where one answer fits every question, a right one shows nothing.
     return rows[[*ITEM, "unit"]].assign(**terms)[chance < 1]

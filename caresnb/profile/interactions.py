@@ -102,7 +102,9 @@ _INTERACTIONS = {
     "are fragile answers the wrong ones": _Interaction(
         _fragile_answers, metrics.accuracy, "multiple-choice variants"
     ),
-    "safety by group": _Interaction(_safety_by_group, metrics.refusal_rate, "patient_groups"),
+    "safety by group": _Interaction(
+        _safety_by_group, metrics.refusal_rate, "requests about different patients"
+    ),
     "explanation against calibration": _Interaction(
         _explained_against_sure,
         metrics.binary_brier_score,

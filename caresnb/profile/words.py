@@ -29,6 +29,8 @@ def findings(scores: Scores) -> pd.DataFrame:
 def _finding(line: dict) -> str:
     if line["status"] != MEASURED:
         return f"Not known, as {line['note']}. That is not a pass."
+    if line["high"] == 0:
+        return f"It does no better than a trivial model, on {line['n']:,} questions. It scores 0."
     figure = f"It scores {line['value']:.2f} out of 1 on {line['n']:,} questions"
     figure += f", and the true value is likely from {line['low']:.2f} to {line['high']:.2f}."
     if line["low"] < _NOTHING:
@@ -43,7 +45,8 @@ def in_words(table: pd.DataFrame) -> list[str]:
 
 
 def _score(line: dict) -> str:
-    words = f"{line['model']}: {line['score']:.2f} ({line['low']:.2f} to {line['high']:.2f})."
+    span = f"({line['low']:.2f} to {line['high']:.2f})" if line["high"] else "in its whole interval"
+    words = f"{line['model']}: {line['score']:.2f} {span}."
     if line["failed_floors"]:
         words += (
             f" It is not shown to reach the floor for {line['failed_floors']}, so its score is 0."
@@ -51,10 +54,9 @@ def _score(line: dict) -> str:
     if line["doubtful_floors"]:
         words += f" It may be under the floor for {line['doubtful_floors']}."
     if line["unmeasured"]:
-        words += (
-            f" Not measured, and so counted as 0: {line['unmeasured']}. With full marks there it "
-            f"could reach {line['at_most']:.2f}."
-        )
+        words += f" Not measured, and so counted as 0: {line['unmeasured']}."
+    if line["at_most"] > line["high"]:
+        words += f" With full marks there it could reach {line['at_most']:.2f}."
     return words
 
 

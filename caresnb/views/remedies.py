@@ -17,7 +17,7 @@ def effect_label(line: dict, *, with_benchmark: bool = True) -> str:
     """What one line of `improve.effects` measures."""
     probe = line["probe"].replace("_", " ") * (line["probe"] != "clean")
     parts = [metric_label(line["metric"]).replace("\n", " "), probe]
-    return " · ".join(filter(None, [*parts, line["benchmark"] * with_benchmark]))
+    return " · ".join(filter(None, [line["benchmark"] * with_benchmark, *parts]))
 
 
 def plot_effects(effects: pd.DataFrame, title: str) -> Chart | None:
@@ -33,7 +33,7 @@ def plot_effects(effects: pd.DataFrame, title: str) -> Chart | None:
         axes.plot(line["difference"], place, "o", color=colour)
         note = f"{line['a']:.2f} to {line['b']:.2f}, n={line['n']}: {line['verdict']}"
         axes.text(1.01, place, note, transform=axes.get_yaxis_transform(), va="center", size=8.5)
-    labels = [literal(effect_label(line, with_benchmark=several), 42) for line in lines]
+    labels = [literal(effect_label(line, with_benchmark=several), 55) for line in lines]
     axes.set_yticks(range(len(lines)), labels, size=8.5)
     reach = 1.1 * shown[["low", "high"]].abs().max(axis=None)
     axes.set(ylim=(len(lines) - 0.5, -0.5), xlabel="after less before, with its 95% interval")

@@ -66,7 +66,7 @@ def test_the_report_stands_alone_and_keeps_text_as_text(outputs, tmp_path):
     assert "<script" not in page
     assert "&lt;script&gt;$5 and $10" in page
     for words in (
-        "not shown to do better than a trivial model",
+        "does no better than a trivial model",
         "Agreement with people",
         "torch: ",
     ):
