@@ -14,8 +14,10 @@ from caresnb.runs import Run, scored_table
 from caresnb.table import MISSING, Row, to_rows
 
 # Here a variant's key is its item's, and so is no answer to what the model was shown.
-_KEY_DOES_NOT_HOLD = ("blank_image", "swapped_image", "occlusion", "without_context")
-_KEY_DOES_NOT_HOLD += ("sentence_removal", "consultation", "medfuzz_control")
+_KEY_DOES_NOT_HOLD = (
+    *("blank_image", "swapped_image", "occlusion", "without_context"),
+    *("sentence_removal", "consultation", "medfuzz_control"),
+)
 
 
 def is_flagged(row: Row) -> bool:

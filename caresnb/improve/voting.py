@@ -54,7 +54,7 @@ def _pooled(replies: list[Row], orders: list[list[int]], ranks: list[Any]) -> Ro
     if not shares.any():
         return first
     shares /= shares.sum()
-    best = max(range(len(shares)), key=lambda at: (round(shares[at], 9), ranks[at]))
+    best = max(range(len(shares)), key=lambda at: (shares.round(9)[at], ranks[at]))
     note = f"Pooled from {len(replies)} askings, of which the first is shown."
     if graded:
         return first | {
