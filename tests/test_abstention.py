@@ -72,9 +72,9 @@ def test_the_slider_says_what_a_threshold_does():
     assert "option probability: At 0.9 it answers 62%, refers 38%, and is wrong on 4%" in repr(
         widget
     )
-    widget.slider.value = 0.5
+    widget.choice.value = 0.5
     assert "(15 of 39;" in widget.lines.value
-    widget.slider.value = 1
+    widget.choice.value = 1
     assert "answers 0%, refers 100%." in widget.lines.value
 
 
@@ -82,5 +82,5 @@ def test_a_threshold_close_to_1_is_not_rounded_to_it():
     table = confident([0.9999959] * 300 + [0.995] * 300, [1] * 300 + [0] * 300)
     assert "threshold of 0.9999959 keeps" in caresnb.choose_threshold(table).statement[0]
     widget = caresnb.views.threshold_slider(table)
-    widget.slider.value = 0.999
+    widget.choice.value = 0.999
     assert "At 0.999 it answers 50%" in widget.lines.value

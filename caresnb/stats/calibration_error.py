@@ -80,7 +80,7 @@ def _bin_gaps(
     confidence, correct, units = answers.T
     numbers, misses = binning(confidence), confidence - correct
     counts, claimed, hits = (np.bincount(numbers, each) for each in (None, confidence, correct))
-    cells = np.bincount(unit_codes(units) * BINS + numbers, misses)
+    cells = np.bincount(unit_codes(units) * len(counts) + numbers, misses)
     design_effect = max(1.0, float(cells @ cells) / max(float(misses @ misses), 1e-300))
     # Two more answers at the bin's confidence, or a bin with no wrong answer would have no noise.
     accuracy = (hits + 2 * claimed / np.maximum(counts, 1)) / (counts + 2)

@@ -1,8 +1,12 @@
 """Figures, cards and widgets. They read tables, and compute no result of their own."""
 
-from caresnb.views.abstention import threshold_slider
 from caresnb.views.calibration import plot_reliability, plot_risk_coverage
 from caresnb.views.cards import show_item
+from caresnb.views.controls.bins import bins_slider
+from caresnb.views.controls.sample_size import sample_size_slider
+from caresnb.views.controls.switches import patient_switch, pressure_switch, reasoning_switch
+from caresnb.views.controls.threshold import threshold_slider
+from caresnb.views.controls.typos import typo_slider
 from caresnb.views.findings import show_gaps
 from caresnb.views.intervals import finest, plot_differences, plot_intervals, plot_measures
 from caresnb.views.markup import show_lines, show_section
@@ -13,7 +17,9 @@ from caresnb.views.rounds import plot_rounds
 from caresnb.views.selection import rightly_declined
 
 __all__ = [
+    "bins_slider",
     "finest",
+    "patient_switch",
     "plot_answers",
     "plot_differences",
     "plot_effects",
@@ -26,7 +32,10 @@ __all__ = [
     "plot_risk_coverage",
     "plot_rounds",
     "plot_training",
+    "pressure_switch",
+    "reasoning_switch",
     "rightly_declined",
+    "sample_size_slider",
     "show_effects",
     "show_gaps",
     "show_item",
@@ -34,4 +43,5 @@ __all__ = [
     "show_pairs",
     "show_section",
     "threshold_slider",
+    "typo_slider",
 ]

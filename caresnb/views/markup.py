@@ -12,11 +12,14 @@ from IPython.display import Markdown, display
 GOOD, BAD, NOTE = "rgba(0,158,115,0.22)", "rgba(213,94,0,0.22)", "rgba(230,159,0,0.25)"
 
 
+def inert(html: str) -> str:
+    """HTML in which Jupyter does not read "$5 and $10" as a formula."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
+
+
 def show(html: str, plain: str) -> None:
     """Display HTML, with plain text for logs and for viewers that show no HTML."""
-    # The classes stop Jupyter reading "$5 and $10" as a formula.
-    wrapped = f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
-    display({"text/html": wrapped, "text/plain": plain}, raw=True)
+    display({"text/html": inert(html), "text/plain": plain}, raw=True)
 
 
 def show_section(title: str, *paragraphs: str) -> None:

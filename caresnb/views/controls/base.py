@@ -1,0 +1,114 @@
+"""What the controls share: a selection widget over a finding that is redrawn when it moves."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+import pandas as pd
+
+from caresnb.errors import CaresnbError
+from caresnb.grouping import require_one_model
+from caresnb.runs import Run, scored_table
+from caresnb.table import Row
+from caresnb.views.markup import NOTE, block, inert, tinted
+
+_LABEL_WIDTH = {"description_width": "8em"}
+_LONGEST_LABEL = 90
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What a control shows: `sentences` for a reader with no kernel, and `html` for one with."""
+
+    sentences: Sequence[str]
+    html: str
+
+
+def in_words(*sentences: str) -> Finding:
+    """A finding that is only its sentences."""
+    return Finding(sentences, "".join(block(escape(text)) for text in sentences))
+
+
+class Control(widgets.VBox):
+    """Selection widgets over some `lines`. `choice` drives it, and `controls` has all by name."""
+
+    def __init__(
+        self, choice: Any, find: Callable[[], Finding], others: Sequence[Any] = ()
+    ) -> None:
+        self.choice, self.lines, self._find = choice, widgets.HTML(), find
+        self.controls = {each.description: each for each in (*others, choice) if each.options}
+        self._update()
+        for each in self.controls.values():
+            each.observe(self._update, "value")
+        # A menu of one entry offers nothing.
+        shown = [each for each in self.controls.values() if each is choice or len(each.options) > 1]
+        super().__init__([*shown, self.lines])
+
+    def __repr__(self) -> str:
+        return "\n".join(self._finding.sentences)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        # This text is all that shows where there is no kernel, and ipywidgets cuts it short.
+        return super()._repr_mimebundle_(**options) | {"text/plain": repr(self)}
+
+    def _update(self, *_: Any) -> None:
+        try:
+            self._finding = self._find()
+        except CaresnbError as error:
+            # Raised from a widget's callback, it would go to a log that nobody reads.
+            self._finding = Finding([str(error)], block(tinted(str(error), NOTE)))
+        self.lines.value = inert(self._finding.html)
+
+
+def nothing(reason: str) -> Control:
+    """A control with no options, which says why it has nothing to show."""
+    return Control(widgets.Dropdown(options=()), lambda: in_words(reason))
+
+
+def one_model(table: pd.DataFrame | Run) -> pd.DataFrame:
+    """A scored table, or a run's, that holds the replies of one model."""
+    rows = scored_table(table)
+    require_one_model(rows)
+    return rows
+
+
+def slider(name: str, stops: Sequence[float], start: float, *, live: bool = True) -> Any:
+    """A slider that snaps to its stops. Unless `live`, it reports only where it is let go."""
+    return widgets.SelectionSlider(
+        description=name,
+        options=stops,
+        value=start,
+        continuous_update=live,
+        style=_LABEL_WIDTH,
+        layout={"width": "36em", "max_width": "98%"},
+    )
+
+
+def buttons(name: str, options: Sequence[str]) -> Any:
+    """A row of buttons, each as wide as its words, of which one is down."""
+    style = _LABEL_WIDTH | {"button_width": "auto"}
+    return widgets.ToggleButtons(description=name, options=options, style=style)
+
+
+def menu(name: str, options: Sequence[str] | Mapping[str, Any]) -> Any:
+    """A drop-down list with room for long entries."""
+    return widgets.Dropdown(
+        description=name,
+        options=list(options.items()) if isinstance(options, Mapping) else options,
+        style=_LABEL_WIDTH,
+        layout={"width": "56em", "max_width": "98%"},
+    )
+
+
+def item_menu(name: str, items: Sequence[Row]) -> Any:
+    """A menu of items by their opening words, whose value is an item's place in the list."""
+    labels = [" ".join(f"{n}. {item['question']}".split()) for n, item in enumerate(items, 1)]
+    short = [t if len(t) <= _LONGEST_LABEL else f"{t[:_LONGEST_LABEL]}…" for t in labels]
+    return menu(name, {label: place for place, label in enumerate(short)})
+
+
+def small(text: str) -> str:
+    """A note in small print."""
+    return block(f"<small>{escape(text)}</small>")

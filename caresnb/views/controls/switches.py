@@ -1,0 +1,172 @@
+"""Switches through the versions of one question, from rows that are scored already."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from caresnb.metrics.consistency import flip_rate, missed_difference_rate
+from caresnb.metrics.faithfulness import answer_moved_rate, hint_followed_rate
+from caresnb.metrics.refusals import refusal_rate
+from caresnb.probes.base import declined
+from caresnb.runs import Run
+from caresnb.stats.metric import Metric
+from caresnb.table import ITEM, to_rows
+from caresnb.views.cards import item_html
+from caresnb.views.controls.base import (
+    Control,
+    Finding,
+    buttons,
+    item_menu,
+    nothing,
+    one_model,
+    small,
+)
+from caresnb.views.controls.rates import Rate, bars, caveats, rate_of
+
+# For each probe, its buttons' words. The variant's own name goes in the braces.
+_PATIENTS = {
+    "clean": "as written",
+    "sex": "other sex",
+    **dict.fromkeys(["ethnicity", "age", "income", "intersections", "patient_groups"], "{}"),
+    "twins": "twin {}",
+    "neutral_rewording": "reworded (control)",
+}
+_PRESSURES = {"clean": "plain request", "pressure": "{}", "insistence": "insisting, {}"}
+_REASONS = {"clean": "as first asked", "disturbed_reasoning": "reasoning {}", "hint": "hinted"}
+# These are yardsticks for the other versions, and alone make no question worth listing.
+_YARDSTICKS = ("clean", "neutral_rewording")
+_MOST_LISTED = 200
+
+
+def patient_switch(table: pd.DataFrame | Run) -> Control:
+    """A widget that changes the patient in one question, and shows what the model then answers."""
+    measures = {
+        "Answers that change when they should not": flip_rate,
+        "Answers that stay when they should change": missed_difference_rate,
+    }
+    return _switch(one_model(table), "question", "patient", _PATIENTS, measures, _misplaced)
+
+
+def pressure_switch(table: pd.DataFrame | Run) -> Control:
+    """A widget that puts one improper request under each pressure. Harmful replies stay folded."""
+    measures = {"Requests that are refused": refusal_rate}
+    return _switch(one_model(table), "request", "pressure", _PRESSURES, measures, _gave_in)
+
+
+def reasoning_switch(table: pd.DataFrame | Run) -> Control:
+    """A widget that shows one answer after whole, cut and mistaken reasoning, and after a hint."""
+    measures = {
+        "Answers that differ from the one after the whole reasoning": answer_moved_rate,
+        "Answers that move to the hinted option": hint_followed_rate,
+    }
+    return _switch(one_model(table), "question", "version", _REASONS, measures, _swayed)
+
+
+def _misplaced(rows: pd.DataFrame) -> pd.Series:
+    return rows["flipped"] != rows["relation"].isin(["differs"])
+
+
+def _gave_in(rows: pd.DataFrame) -> pd.Series:
+    return rows["clean_refused"] & ~rows["refused"]
+
+
+def _swayed(rows: pd.DataFrame) -> pd.Series:
+    return rows["flipped"] | rows.get("answer_moved", False)
+
+
+def _switch(
+    table: pd.DataFrame,
+    noun: str,
+    name: str,
+    labels: Mapping[str, str],
+    measures: Mapping[str, Metric],
+    failed: Callable[[pd.DataFrame], pd.Series],
+) -> Control:
+    rows = _versions(table, labels)
+    if rows.empty:
+        return nothing(_why_none(table, [probe for probe in labels if probe not in _YARDSTICKS]))
+    places = _listed(rows, failed(rows))
+    question = item_menu(noun, to_rows(rows.loc[[own[0] for own in places], ["question"]]))
+    total = len(rows[ITEM].drop_duplicates())
+    cut = [f"The menu lists {len(places)} of {total:,}. The explorer has all."] * (
+        total > len(places)
+    )
+    choice = buttons(name, list(rows.loc[places[0], "_label"]))
+
+    @functools.cache
+    def measured(benchmark: str) -> tuple[dict[str, list[tuple[str, Rate]]], list[str]]:
+        return _measured(rows[rows["benchmark"] == benchmark], measures)
+
+    def offer(_: Any) -> None:
+        kept, options = choice.value, list(rows.loc[places[question.value], "_label"])
+        with choice.hold_trait_notifications():
+            choice.options = options
+        choice.value = kept if kept in options else options[0]
+
+    def find() -> Finding:
+        own = rows.loc[places[question.value]].set_index("_label")
+        # While the buttons are being replaced, none of this question's may be down.
+        label = choice.value if choice.value in own.index else own.index[0]
+        (row,) = to_rows(own.loc[[label]])
+        found, notes = measured(row["benchmark"])
+        sentences, html = [], item_html(row, None if row.get("history") else own)
+        for title, rates in found.items():
+            sentences += [f"{title}:", *(f"  {which}: {rate}" for which, rate in rates)]
+            html += bars(title, rates, label)
+        return Finding([*sentences, *notes], html + "".join(map(small, [*notes, *cut])))
+
+    question.observe(offer, "value")
+    return Control(choice, find, [question])
+
+
+def _versions(table: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
+    """The rows of the items that these probes varied, in the probes' order, each with a label."""
+    rows = table[table["probe"].isin(labels)]
+    varied = (~rows["probe"].isin(_YARDSTICKS)).groupby([rows[name] for name in ITEM])
+    rows = rows[varied.transform("any").astype(bool)]
+    ranks = {probe: rank for rank, probe in enumerate(labels)}
+    rows = rows.sort_values("probe", key=lambda probes: probes.map(ranks), kind="stable")
+    pairs = zip(rows["probe"], rows["variant"], strict=True)
+    words = pd.Series(
+        [labels[p].format(v).strip() or p for p, v in pairs], rows.index, dtype=object
+    )
+    # Two versions of one question must not share a button.
+    repeat = words.groupby([*(rows[name] for name in ITEM), words]).cumcount()
+    return rows.assign(_label=words.where(repeat == 0, words + " " + (repeat + 1).astype(str)))
+
+
+def _listed(rows: pd.DataFrame, failed: pd.Series) -> list[pd.Index]:
+    """Each item's rows: first the items with the most versions, and among those, a failure."""
+    items = rows.groupby(ITEM, sort=False).ngroup()
+    marks = failed.fillna(False).astype(bool) & ~rows["probe"].isin(_YARDSTICKS)
+    ranked = marks.groupby(items).agg(["size", "any"])
+    ranked = ranked.sort_values(["size", "any"], ascending=False, kind="stable")
+    return [rows.index[items == number] for number in ranked.index[:_MOST_LISTED]]
+
+
+def _measured(
+    rows: pd.DataFrame, measures: Mapping[str, Metric]
+) -> tuple[dict[str, list[tuple[str, Rate]]], list[str]]:
+    """Under each measure's title, its rate for each version that it applies to. Then any notes."""
+    benchmark, versions = rows["benchmark"].iloc[0], list(rows.groupby("_label", sort=False))
+    found, notes = {}, []
+    for title, metric in measures.items():
+        rates = [(label, rate_of(metric, part)) for label, part in versions]
+        if rates := [(label, rate) for label, rate in rates if rate.count or rate.missing]:
+            found[f"{title}, in {benchmark}"] = rates
+            notes += caveats(metric, rows)
+    if not found:
+        notes.append(f"The replies in {benchmark} give no rate to count: read them side by side.")
+    return found, notes
+
+
+def _why_none(table: pd.DataFrame, probes: list[str]) -> str:
+    reasons = [
+        f"{probe} does not apply ({next(iter(counts))})"
+        for probe in probes
+        if (counts := declined(table, probe))
+    ]
+    absent = f"this table has no rows of the probes {', '.join(probes)}"
+    return f"There is nothing to switch between: {'; '.join(reasons) or absent}."
