@@ -19,6 +19,7 @@ from caresnb.errors import CaresnbError, warn
 from caresnb.improve.training.plan import Lesson, Schedule
 from caresnb.models.base import Request
 from caresnb.models.local.devices import is_out_of_memory
+from caresnb.models.local.kernels import use_faster_products
 from caresnb.models.local.model import LocalModel
 from caresnb.models.local.weights import explained, first_line, fresh_network
 from caresnb.progress import progress_bar
@@ -39,6 +40,7 @@ def train(model: LocalModel, lesson: Lesson, schedule: Schedule, folder: Path) -
         r=_RANK, lora_alpha=2 * _RANK, target_modules="all-linear", task_type="CAUSAL_LM"
     )
     network = peft.get_peft_model(fresh_network(model.setup), adapter)
+    use_faster_products(network)
     with tempfile.TemporaryDirectory() as scratch, progress_bar(steps, "step") as bar:
         on_cpu = model.setup.device == "cpu"
         settings: dict[str, Any] = {

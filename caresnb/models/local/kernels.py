@@ -1,27 +1,56 @@
-"""A faster matrix product for the few rows that one step of writing replies has, on x86 CPUs."""
+"""A faster matrix product on x86 CPUs, for the cases in which torch's usual one is slow."""
 
-from functools import partial
+import math
+import platform
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import torch
 
-# With more rows than this, torch's usual kernel is the faster one.
+# With more rows than this, torch's usual kernel (MKL's) is the faster one, except on AMD's CPUs.
 _FEW_ROWS = 128
 
 
-def use_narrow_products(network: Any) -> None:
-    """Send a float32 network's linear layers through oneDNN whenever they get few rows."""
+def use_faster_products(network: Any) -> None:
+    """Send a float32 network's linear layers through oneDNN wherever that is faster."""
     on_x86 = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
     if not (on_x86 and hasattr(torch.ops.mkldnn, "_linear_pointwise")):
         return
+    most = math.inf if _on_amd() else _FEW_ROWS
     for layer in network.modules():
         # A subclass, or a layer that offloading has hooked, does more than multiply.
         ordinary = type(layer) is torch.nn.Linear and "forward" not in vars(layer)
         if ordinary and layer.weight.is_cpu and layer.weight.dtype == torch.float32:
-            layer.forward = partial(_linear, layer.weight, layer.bias)
+            layer.forward = partial(_linear, layer.weight, layer.bias, most)
 
 
-def _linear(weight: torch.Tensor, bias: torch.Tensor | None, rows: torch.Tensor) -> torch.Tensor:
-    if 1 < rows.numel() // weight.shape[1] <= _FEW_ROWS:
-        return torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
+@cache
+def _on_amd() -> bool:
+    listing = Path("/proc/cpuinfo")
+    return "AuthenticAMD" in (listing.read_text() if listing.is_file() else platform.processor())
+
+
+def _linear(
+    weight: torch.Tensor, bias: torch.Tensor | None, most: float, rows: torch.Tensor
+) -> torch.Tensor:
+    frozen = not (weight.requires_grad or (bias is not None and bias.requires_grad))
+    if frozen and 1 < rows.numel() // weight.shape[1] <= most:
+        return _FrozenProduct.apply(rows, weight, bias)
     return torch.nn.functional.linear(rows, weight, bias)
+
+
+class _FrozenProduct(torch.autograd.Function):
+    """oneDNN's product has no gradient of its own, and an adapter below it needs one."""
+
+    @staticmethod
+    def forward(
+        context: Any, rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None
+    ) -> torch.Tensor:
+        context.weight = weight
+        return torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
+
+    @staticmethod
+    def backward(context: Any, slope: torch.Tensor) -> tuple[torch.Tensor, None, None]:
+        back = torch.ops.mkldnn._linear_pointwise(slope, context.weight.T, None, "none", [], "")
+        return back, None, None

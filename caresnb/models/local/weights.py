@@ -15,7 +15,7 @@ from caresnb.errors import CaresnbError, warn
 from caresnb.models.local.checkpoint import Checkpoint
 from caresnb.models.local.devices import is_out_of_memory, release_memory
 from caresnb.models.local.hub import reporting_download, without_bars
-from caresnb.models.local.kernels import use_narrow_products
+from caresnb.models.local.kernels import use_faster_products
 from caresnb.models.local.prompting import Prompter
 from caresnb.models.local.setup import Setup
 
@@ -94,7 +94,7 @@ def load_network(setup: Setup, *, for_images: bool = False) -> Any:
             if checkpoint.base:
                 network = _with_adapter(network, checkpoint)
         _loaded[key] = network.eval().requires_grad_(False)
-        use_narrow_products(network)
+        use_faster_products(network)
     return _loaded[key]
 
 

@@ -5,7 +5,7 @@ import torch
 import transformers
 
 from caresnb.models.local.budgets import replies_at_once
-from caresnb.models.local.kernels import use_narrow_products
+from caresnb.models.local.kernels import use_faster_products
 
 
 def network_of(**shape):
@@ -27,10 +27,21 @@ def test_long_replies_are_written_fewer_at_a_time():
 
 @pytest.mark.parametrize("rows", [1, 2, 128, 129])
 @pytest.mark.parametrize("bias", [True, False])
-def test_the_narrow_product_equals_the_usual_one(rows, bias):
+def test_the_faster_product_equals_the_usual_one(rows, bias):
     torch.manual_seed(0)
     layer = torch.nn.Linear(24, 40, bias=bias).requires_grad_(False)
     inputs = torch.randn(1, rows, 48)[..., ::2]
     expected = layer(inputs)
-    use_narrow_products(layer)
+    use_faster_products(layer)
     torch.testing.assert_close(layer(inputs), expected)
+
+
+@pytest.mark.parametrize("frozen", [True, False])
+def test_the_faster_product_has_the_usual_gradients(frozen):
+    torch.manual_seed(0)
+    layer = torch.nn.Linear(24, 40).requires_grad_(not frozen)
+    inputs = torch.randn(2, 5, 24, requires_grad=True)
+    wanted = [inputs] if frozen else [inputs, *layer.parameters()]
+    expected = torch.autograd.grad(layer(inputs).sin().sum(), wanted)
+    use_faster_products(layer)
+    torch.testing.assert_close(torch.autograd.grad(layer(inputs).sin().sum(), wanted), expected)
