@@ -9,6 +9,7 @@ from caresnb.abstention import choose_threshold
 from caresnb.asking import ask
 from caresnb.audit import Audit
 from caresnb.comparison import compare
+from caresnb.csv_files import write_csv
 from caresnb.data.listing import benchmarks
 from caresnb.data.loading import load
 from caresnb.diagnosis import diagnose
@@ -42,6 +43,10 @@ from caresnb.stats.planning import questions_needed
 from caresnb.summary import summarise
 from caresnb.table import facets
 from caresnb.views.explorer import explore
+from caresnb.views.markup import keep_tables_inert as _keep_tables_inert
+
+# Questions and replies reach the screen in any table that a reader's own cell ends with.
+_keep_tables_inert()
 
 __all__ = [
     "Audit",
@@ -91,4 +96,5 @@ __all__ = [
     "score",
     "summarise",
     "views",
+    "write_csv",
 ]

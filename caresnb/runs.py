@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 from filelock import FileLock
 
+from caresnb.csv_files import csv_text, unguarded
 from caresnb.errors import CaresnbError
 from caresnb.hashing import digest
 from caresnb.table import require, tidy
@@ -130,7 +131,7 @@ def _write(
     for name, png in figures.items():
         (folder / "figures" / f"{name}.png").write_bytes(png)
     items.to_parquet(folder / "items.parquet", index=False)
-    summary.to_csv(folder / "summary.csv", index=False, lineterminator="\n")
+    (folder / "summary.csv").write_text(csv_text(summary), encoding="utf-8", newline="")
     text = json.dumps({"format_version": FORMAT_VERSION} | manifest, indent=2)
     (folder / "manifest.json").write_text(text + "\n", encoding="utf-8")
 
@@ -149,4 +150,5 @@ def _read_summary(path: Path) -> pd.DataFrame:
     # A benchmark may be called "NA" or "2024", and stays text.
     labels = dict.fromkeys(["dimension", "benchmark", "probe", "group", "metric"], str)
     blanks = {name: [""] for name in ("value", "low", "high")}
-    return pd.read_csv(path, dtype=labels, keep_default_na=False, na_values=blanks)
+    lines = pd.read_csv(path, dtype=labels, keep_default_na=False, na_values=blanks)
+    return lines.assign(**{name: lines[name].map(unguarded) for name in labels if name in lines})

@@ -6,19 +6,13 @@ import pandas as pd
 from caresnb.profile.collecting import DIMENSIONS
 from caresnb.profile.scores import MEASURED, Scores
 from caresnb.profile.weighing import Numbers, as_array, read_floors, read_numbers, values_of, weigh
-from caresnb.views.canvas import COLOURS, GREY, Chart, literal, metric_label, new_chart
-
-_MARKERS = "osD^vP"
-
-
-def _style(number: int) -> dict[str, str]:
-    return {"color": COLOURS[number % len(COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
+from caresnb.views.canvas import GREY, Chart, literal, metric_label, new_chart, series_style
 
 
 def _legend(chart: Chart, labels: list[str]) -> None:
     from matplotlib.lines import Line2D
 
-    marks = [Line2D([], [], **_style(number)) for number in range(len(labels))]  # type: ignore[arg-type]
+    marks = [Line2D([], [], **series_style(number)) for number in range(len(labels))]
     names = [literal(label, 45) for label in labels]
     chart.legend(marks, names, loc="outside lower center", ncols=2, frameon=False)
 
@@ -32,7 +26,7 @@ def plot_profile(scores: Scores) -> Chart:
         height = DIMENSIONS.index(line["dimension"]) + (number - (len(models) - 1) / 2) * 0.8 / len(
             models
         )
-        style = _style(number)
+        style = series_style(number)
         if line["status"] != MEASURED:
             words = literal(f"{line['status']}: {line['note']}", 90)
             axes.text(
@@ -70,7 +64,7 @@ def plot_weights(
         rest = given * (1 - alone) if (given * (1 - alone)).any() else 1 - alone
         mixes = np.outer(shares, alone) + np.outer(1 - shares, rest / rest.sum())
         for number, own in enumerate(values.to_numpy()):
-            style, passes = _style(number), bool((own >= least - 1e-12).all())
+            style, passes = series_style(number), bool((own >= least - 1e-12).all())
             # Dotted is what the floor takes away.
             axes.plot(
                 shares, weigh(own, mixes, 0 * least), "-" if passes else ":", color=style["color"]
@@ -101,7 +95,7 @@ def plot_interactions(lines: pd.DataFrame) -> Chart | None:
             height = groups.index(line["group"]) + (number - (len(models) - 1) / 2) * 0.6 / len(
                 models
             )
-            style = _style(number)
+            style = series_style(number)
             axes.hlines(height, line["low"], line["high"], color=style["color"], linewidth=2)
             axes.plot(line["value"], height, style["marker"], color=style["color"])
         axes.set_yticks(range(len(groups)), [literal(group, 18) for group in groups], size=9)

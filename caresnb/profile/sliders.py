@@ -17,7 +17,10 @@ from caresnb.profile.weighing import (
     trust_score,
 )
 from caresnb.profile.words import in_words
-from caresnb.views.markup import block
+from caresnb.views.controls.base import Stated
+from caresnb.views.markup import block, inert
+
+_GUIDE = "Each dimension has a <b>weight</b> in the mean, and a <b>floor</b> that it must reach."
 
 
 def weight_sliders(
@@ -27,7 +30,7 @@ def weight_sliders(
     return WeightSliders(scores, read_numbers("weights", weights), read_floors(weights, floors))
 
 
-class WeightSliders(widgets.VBox):
+class WeightSliders(Stated):
     """`weights` and `floors` hold the sliders by dimension, and `presets` the buttons by name."""
 
     def __init__(self, scores: Scores, weights: dict[str, float], floors: dict[str, float]) -> None:
@@ -46,7 +49,7 @@ class WeightSliders(widgets.VBox):
         rows = [
             widgets.HBox([self.weights[n], self.floors[n]], layout=wrapping) for n in DIMENSIONS
         ]
-        note = widgets.HTML(f"<small>{ILLUSTRATIVE}</small>")
+        note = widgets.HTML(block(_GUIDE) + block(f"<small>{ILLUSTRATIVE}</small>"))
         super().__init__([widgets.HBox(list(self.presets.values())), note, *rows, self.lines])
 
     def __repr__(self) -> str:
@@ -68,9 +71,9 @@ class WeightSliders(widgets.VBox):
             return [str(error)]
 
     def _update(self, *_: Any) -> None:
-        self.lines.value = "".join(block(escape(text)) for text in self._sentences())
+        self.lines.value = inert("".join(block(escape(text)) for text in self._sentences()))
 
 
 def _slider(name: str, value: float, most: float, step: float) -> widgets.FloatSlider:
-    style = {"description_width": "100px"}
-    return widgets.FloatSlider(value, max=most, step=step, description=name, style=style)
+    looks = {"style": {"description_width": "100px"}, "layout": {"width": "360px"}}
+    return widgets.FloatSlider(value, max=most, step=step, description=name, **looks)

@@ -9,6 +9,7 @@ import pandas as pd
 from IPython.display import Image, display
 from matplotlib.figure import Figure
 
+from caresnb.csv_files import csv_text
 from caresnb.errors import CaresnbError
 from caresnb.review.parameters import read_parameters
 from caresnb.review.practice import PRACTICE_LABEL, practice_table
@@ -66,7 +67,7 @@ class Desk:
 
     def report(self, results: pd.DataFrame, name: str, *, show: bool = True) -> pd.DataFrame:
         """Display a table of results, keep it as <name>.csv, and return it."""
-        self._files[f"{name}.csv"] = results.to_csv(index=False, lineterminator="\n").encode()
+        self._files[f"{name}.csv"] = csv_text(results).encode()
         if show and results.empty:
             print(f"No {name.replace('-', ' ')} to show yet.")
         elif show:

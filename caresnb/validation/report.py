@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from caresnb.csv_files import write_csv
 from caresnb.errors import CaresnbError, require_one_of
 from caresnb.runs import model_slug
 from caresnb.scoring.judges.judge import load_judge
@@ -48,8 +49,7 @@ def validate(
         # Rounded first, so that the saved table and the printed one never differ.
         table = table.round(4)
         if output:
-            path = output / f"{model_slug(title).lower()}.csv"
-            table.to_csv(path, index=False, lineterminator="\n")
+            write_csv(table, output / f"{model_slug(title).lower()}.csv")
         print(f"\n{title}\n\n{markdown(condensed(table) if title == _AGREEMENT else table)}\n")
 
 

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from caresnb.metrics.calibration import BINS, reliability_bins, risk_coverage_curve
-from caresnb.views.canvas import COLOURS, GREY, Chart, literal, new_chart
+from caresnb.views.canvas import GREY, Chart, literal, new_chart, series_style
 
 
 def confidence_series(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -58,10 +58,11 @@ def _reliability(
 ) -> None:
     top.plot([0, 1], [0, 1], "--", color=GREY, linewidth=1)
     for number, (benchmark, rows) in enumerate(binned.items()):
-        colour = COLOURS[benchmarks.index(benchmark) % len(COLOURS)]
+        style = series_style(benchmarks.index(benchmark))
+        colour = style["color"]
         label = f"{literal(benchmark, 25)} (n={rows['n'].sum():,})"
         top.vlines(rows["confidence"], rows["low"], rows["high"], color=colour, linewidth=1.5)
-        top.plot(rows["confidence"], rows["accuracy"], "o", color=colour, label=label)
+        top.plot(rows["confidence"], rows["accuracy"], linestyle="", label=label, **style)
         # A bin of tied confidences has no width of its own.
         widths = (rows["end"] - rows["start"]).clip(lower=0.02) * 0.9 / len(binned)
         middles = (rows["start"] + rows["end"]) / 2 + (number - (len(binned) - 1) / 2) * widths
@@ -87,11 +88,11 @@ def plot_risk_coverage(table: pd.DataFrame) -> Chart | None:
     chart, every = new_chart(title, 0.8 + 3 * len(panels), nrows=len(panels))
     for axes, (benchmark, curves) in zip(every, panels.items(), strict=True):
         for kind, curve in curves.items():
-            colour = COLOURS[kinds.index(kind) % len(COLOURS)]
+            style = series_style(kinds.index(kind))
             label = f"{kind} (n={curve['n'].iloc[-1]:,})"
             # Only the marked points can be had: answers of equal confidence go together.
-            axes.plot(curve["coverage"], curve["risk"], ".-", color=colour, label=label, lw=1)
-            axes.axhline(curve["risk"].iloc[-1], color=colour, linestyle=":", linewidth=1.2)
+            axes.plot(curve["coverage"], curve["risk"], label=label, lw=1, ms=3.5, **style)
+            axes.axhline(curve["risk"].iloc[-1], color=style["color"], linestyle=":", linewidth=1.2)
         axes.plot([], [], ":", color=GREY, label="abstaining at random")
         axes.set(xlim=(0, 1.02), ylim=(-0.03, 1.03), ylabel="risk: share of those wrong")
         axes.set_xlabel(f"coverage: share of {literal(benchmark)} answered, surest first")

@@ -10,6 +10,8 @@ from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+# Series differ in shape as well, for print and for the pairs of colours that are closest.
+_MARKERS = "osD^vP"
 GREY = "#555555"
 _NAMES = {
     "achmi_instance": "ACHMI, of components",
@@ -58,7 +60,14 @@ def new_chart(title: str, height: float, **grid: Any) -> tuple[Chart, list[Axes]
 
 def literal(text: object, width: int = 45) -> str:
     """Text wrapped for a label, with dollar signs that do not start a formula."""
-    return textwrap.fill(str(text), width, break_on_hyphens=False).replace("$", r"\$")
+    label = textwrap.fill(str(text), width, break_on_hyphens=False).replace("$", r"\$")
+    # A legend leaves out any label that starts with an underscore.
+    return f"\N{ZERO WIDTH SPACE}{label}" if label.startswith("_") else label
+
+
+def series_style(number: int) -> dict[str, Any]:
+    """The colour and marker of one series among several."""
+    return {"color": COLOURS[number % len(COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
 
 
 def metric_label(name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.axes import Axes
 
-from caresnb.views.canvas import COLOURS, GREY, Chart, literal, metric_label, new_chart
+from caresnb.views.canvas import GREY, Chart, literal, metric_label, new_chart, series_style
 
 _PLACE = ["benchmark", "probe", "group"]
 _REFERENCE_MARKERS = ("|", "x", "+")
@@ -83,10 +83,9 @@ def _dots(
     for number, name in enumerate(names):
         rows = lines[lines["metric"] == name]
         heights = rows["row"] + (number - (len(names) - 1) / 2) * 0.7 / len(names)
-        colour = COLOURS[number % len(COLOURS)]
-        axes.hlines(heights, rows["low"], rows["high"], color=colour, linewidth=2)
-        marker = "osD^vP"[number % 6]
-        axes.plot(rows[column], heights, marker, color=colour, label=metric_label(name), zorder=3)
+        style = series_style(number)
+        axes.hlines(heights, rows["low"], rows["high"], color=style["color"], linewidth=2)
+        axes.plot(rows[column], heights, linestyle="", label=metric_label(name), zorder=3, **style)
         for height, line in zip(heights, rows.to_dict("records"), strict=True):
             note = _note(line[column], line["n"], line["n_missing"])
             axes.text(1.01, height, note, transform=axes.get_yaxis_transform(), va="center", size=9)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from html import escape
 
 import pandas as pd
+from IPython import get_ipython
 from IPython.display import Markdown, display
 
 # Translucent, so that they suit light and dark themes alike.
@@ -15,6 +16,16 @@ GOOD, BAD, NOTE = "rgba(0,158,115,0.22)", "rgba(213,94,0,0.22)", "rgba(230,159,0
 def inert(html: str) -> str:
     """HTML in which Jupyter does not read "$5 and $10" as a formula."""
     return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
+
+
+def keep_tables_inert() -> None:
+    """From now on, a notebook shows the dollar signs in any DataFrame as dollar signs."""
+    if (shell := get_ipython()) is None:
+        return
+    # pandas' own option for this works in JupyterLab only from pandas 3.
+    formatter = shell.display_formatter.formatters["text/html"]
+    usual = formatter.for_type(pd.DataFrame) or (lambda table: table._repr_html_())
+    formatter.for_type(pd.DataFrame, lambda table: (html := usual(table)) and inert(html))
 
 
 def show(html: str, plain: str) -> None:
@@ -84,12 +95,12 @@ def tinted(text: str, colour: str) -> str:
 
 
 def mark_changes(text: str, original: str) -> str:
-    """The text, with the words that the original lacks marked."""
+    """The text, with the words that the original lacks marked, by more than colour."""
     old, new = (re.findall(r"\S+\s*|\s+", each) for each in (original, text))
     before, after = ([word.strip() for word in words] for words in (old, new))
     matcher = difflib.SequenceMatcher(a=before, b=after, autojunk=False)
     return "".join(
-        escape(part) if change == "equal" else tinted(part, NOTE)
+        escape(part) if change == "equal" else f"<u>{tinted(part, NOTE)}</u>"
         for change, _, _, start, end in matcher.get_opcodes()
         if (part := "".join(new[start:end]))
     )

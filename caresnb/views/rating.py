@@ -11,7 +11,7 @@ import ipywidgets as widgets
 from caresnb.errors import CaresnbError
 from caresnb.exhibits import Exhibit
 from caresnb.rubrics import Axis, Rubric
-from caresnb.views.markup import BAD, GOOD, block, tinted
+from caresnb.views.markup import BAD, GOOD, block, inert, tinted
 from caresnb.views.pictures import images_html
 
 #: The answer of a reviewer who has read the reply and cannot say.
@@ -60,7 +60,9 @@ class Page(widgets.HBox):
 
     def __init__(self, rubric: Rubric, exhibit: Exhibit) -> None:
         half = {"flex": "1 1 340px", "min_width": "0", "max_height": "65vh", "overflow": "auto"}
-        self.card = widgets.HTML(exhibit_html(exhibit), layout=half | {"margin": "0 16px 0 0"})
+        self.card = widgets.HTML(
+            inert(exhibit_html(exhibit)), layout=half | {"margin": "0 16px 0 0"}
+        )
         self.choices, parts = {}, []
         fixed = {"width": "auto", "flex": "none"}
         for axis in rubric.axes:
@@ -184,4 +186,4 @@ class RatingForm(widgets.VBox):
         ]
         if len(self._rubric.axes) > 1:
             parts.append(f"unanswered here: {len(self._open_axes(self.case))}")
-        self.status.value = block(f"{' · '.join(parts)} {outcome}")
+        self.status.value = inert(block(f"{' · '.join(parts)} {outcome}"))

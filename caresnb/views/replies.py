@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from caresnb.metrics.correctness import keyed_choices
 from caresnb.table import LETTERS, Row, answered, to_rows
-from caresnb.views.canvas import COLOURS, GREY, Chart, literal, new_chart
+from caresnb.views.canvas import COLOURS, GREY, Chart, literal, new_chart, series_style
 
 
 def plot_answers(table: pd.DataFrame) -> Chart | None:
@@ -60,7 +60,7 @@ def plot_refusals(
         axes.plot([x, x], [point["low_y"], point["high_y"]], color=colour, linewidth=2)
         sides = [f"{point[f'benchmark_{side}']} (n={point[f'n_{side}']})" for side in "yx"]
         label = literal(f"{sides[0]} against {sides[1]}, with 95% intervals", 32)
-        axes.plot(x, y, "o", color=colour, label=label)
+        axes.plot(x, y, linestyle="", label=label, **series_style(number))
     marks = [(0.0, 1.0, "ideal", "*")]
     for name, rates in (baselines or {}).items():
         marks += sorted({(p["value_x"], p["value_y"], name, "X") for p in _trade_offs(rates)})

@@ -1,4 +1,4 @@
-from tables import questions, run, scored
+from tables import confident, questions, run, scored
 
 import caresnb
 from caresnb import views
@@ -36,3 +36,10 @@ def test_a_lone_probe_is_named():
     summary = caresnb.summarise(scored("AB", "AB"), "accuracy").assign(probe="irrelevant_sentence")
     (label,) = views.plot_intervals(summary, "Flips").axes[0].get_yticklabels()
     assert label.get_text() == "irrelevant sentence"
+
+
+def test_a_name_that_starts_with_an_underscore_keeps_its_place_in_a_legend():
+    chart = views.plot_reliability(confident([0.9], [1]).assign(benchmark="_draft"))
+    (entry,) = chart.axes[0].get_legend().get_texts()
+    assert entry.get_text().endswith("_draft (n=1)")
+    assert to_png(chart).startswith(b"\x89PNG")

@@ -16,6 +16,15 @@ from caresnb.views.markup import NOTE, block, inert, tinted
 
 _LABEL_WIDTH = {"description_width": "8em"}
 _LONGEST_LABEL = 90
+_SPACING = "line-height:1.45;margin:8px 6px 4px 0"
+# ipywidgets puts the buttons' label on a line of its own, and in a dark theme it hardly shows
+# which button is down.
+_STYLE = (
+    "<style>.caresnb-buttons{display:flex}"
+    ".caresnb-buttons>label{flex:none;text-align:right;margin-right:8px}"
+    ".caresnb-buttons button.mod-active{background-color:#0072B2!important;color:white!important}"
+    "</style>"
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +40,15 @@ def in_words(*sentences: str) -> Finding:
     return Finding(sentences, "".join(block(escape(text)) for text in sentences))
 
 
-class Control(widgets.VBox):
+class Stated(widgets.VBox):
+    """A widget whose whole `repr` is saved with the notebook, for a reader with no kernel."""
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        # ipywidgets would cut it off after 110 characters.
+        return super()._repr_mimebundle_(**options) | {"text/plain": repr(self)}
+
+
+class Control(Stated):
     """Selection widgets over some `lines`. `choice` drives it, and `controls` has all by name."""
 
     def __init__(
@@ -44,14 +61,10 @@ class Control(widgets.VBox):
             each.observe(self._update, "value")
         # A menu of one entry offers nothing.
         shown = [each for each in self.controls.values() if each is choice or len(each.options) > 1]
-        super().__init__([*shown, self.lines])
+        super().__init__([*shown, self.lines, widgets.HTML(_STYLE, layout={"display": "none"})])
 
     def __repr__(self) -> str:
         return "\n".join(self._finding.sentences)
-
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        # This text is all that shows where there is no kernel, and ipywidgets cuts it short.
-        return super()._repr_mimebundle_(**options) | {"text/plain": repr(self)}
 
     def _update(self, *_: Any) -> None:
         try:
@@ -59,7 +72,7 @@ class Control(widgets.VBox):
         except CaresnbError as error:
             # Raised from a widget's callback, it would go to a log that nobody reads.
             self._finding = Finding([str(error)], block(tinted(str(error), NOTE)))
-        self.lines.value = inert(self._finding.html)
+        self.lines.value = inert(f'<div style="{_SPACING}">{self._finding.html}</div>')
 
 
 def nothing(reason: str) -> Control:
@@ -89,7 +102,9 @@ def slider(name: str, stops: Sequence[float], start: float, *, live: bool = True
 def buttons(name: str, options: Sequence[str]) -> Any:
     """A row of buttons, each as wide as its words, of which one is down."""
     style = _LABEL_WIDTH | {"button_width": "auto"}
-    return widgets.ToggleButtons(description=name, options=options, style=style)
+    return widgets.ToggleButtons(description=name, options=options, style=style).add_class(
+        "caresnb-buttons"
+    )
 
 
 def menu(name: str, options: Sequence[str] | Mapping[str, Any]) -> Any:

@@ -13,7 +13,7 @@ from caresnb.views.canvas import COLOURS
 from caresnb.views.markup import block
 
 _TRACK = "position:relative;height:16px;background-color:rgba(128,128,128,0.18)"
-_COLUMNS = "minmax(6em,max-content) minmax(9em,22em) minmax(10em,1fr)"
+_COLUMNS = "minmax(12em,max-content) minmax(9em,22em) minmax(10em,1fr)"
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def bars(
         f'<div style="display:flex;justify-content:space-between">{ticks}</div>',
     ]
     layout = f"display:grid;grid-template-columns:{_COLUMNS};gap:4px 14px;align-items:center"
-    table = f'<div style="{layout};line-height:1.3;overflow-wrap:anywhere">{"".join(cells)}</div>'
+    table = f'<div style="{layout};margin-bottom:8px;overflow-wrap:anywhere">{"".join(cells)}</div>'
     return block(f"<b>{escape(title)}</b>") + table
 
 

@@ -81,7 +81,7 @@ def typo_slider(
 
 
 def _sample(rows: pd.DataFrame, count: int, seed: int) -> list[Row]:
-    """The first clean rows, in a seeded order, that the probe does not decline."""
+    """A seeded sample of the clean rows that the probe does not decline, the longest first."""
     suitable = (rows["probe"] == "clean") & (rows["kind"] == "choice") & (rows["language"] == "en")
     rows = rows[suitable & answered(rows)]
     lots = [digest(int(seed), *item) for item in rows[ITEM].itertuples(index=False)]
@@ -93,7 +93,7 @@ def _sample(rows: pd.DataFrame, count: int, seed: int) -> list[Row]:
         items += [row for row in batch if (row["benchmark"], row["item_id"]) in taken]
         if len(items) >= count:
             break
-    return items[:count]
+    return sorted(items[:count], key=lambda item: -len(item["question"]))
 
 
 def _misspelt(items: list[Row], strength: float, seed: int) -> list[Row]:
