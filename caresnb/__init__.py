@@ -14,6 +14,7 @@ from caresnb.data.listing import benchmarks
 from caresnb.data.loading import load
 from caresnb.diagnosis import diagnose
 from caresnb.errors import CaresnbError, CaresnbWarning
+from caresnb.explorer import explore
 from caresnb.gaps import gaps
 from caresnb.images.pictures import open_image
 from caresnb.metrics.confidences import confidences
@@ -30,6 +31,7 @@ from caresnb.rounds import (
     occlude,
     remove_sentences,
 )
+from caresnb.running import run_audit
 from caresnb.runs import open_run
 from caresnb.scoring.checklist import check_warnings
 from caresnb.scoring.claims import check_claims
@@ -42,7 +44,6 @@ from caresnb.scoring.verdicts import score
 from caresnb.stats.planning import questions_needed
 from caresnb.summary import summarise
 from caresnb.table import facets
-from caresnb.views.explorer import explore
 from caresnb.views.markup import keep_tables_inert as _keep_tables_inert
 
 # Questions and replies reach the screen in any table that a reader's own cell ends with.
@@ -93,6 +94,7 @@ __all__ = [
     "retrieve",
     "review",
     "rubrics",
+    "run_audit",
     "score",
     "summarise",
     "views",

@@ -95,8 +95,12 @@ def save_run(
                 _write(new, items, summary, manifest, figures)
                 if folder.exists():
                     _copy_additions(folder, new)
+                if (early := early_folder(folder)).exists():
+                    _copy_additions(early, new)
+                if folder.exists():
                     folder.rename(old)
                 new.rename(folder)
+                shutil.rmtree(early, ignore_errors=True)
             finally:
                 _recover(folder, new, old)
     except OSError as error:
@@ -104,6 +108,11 @@ def save_run(
             f"Cannot save the run in {folder.parent} ({error.strerror or error}): free some "
             "space or choose another output_dir, then run again."
         ) from error
+
+
+def early_folder(folder: Path) -> Path:
+    """Where what a user adds to a run, such as a tag, waits until the run is first saved."""
+    return folder.parent / f".{folder.name}.early"
 
 
 def lock_run(folder: Path) -> FileLock:

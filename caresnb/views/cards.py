@@ -16,6 +16,7 @@ from caresnb.views.markup import BAD, GOOD, NOTE, block, folded, mark_changes, s
 from caresnb.views.pictures import image_lines, images_html
 
 STARTER_LABEL = "Starter set: model-written teaching material that no clinician has checked."
+_BLANK = ("", "None", "[]")
 
 
 def show_item(table: pd.DataFrame, *, originals: pd.DataFrame | None = None) -> None:
@@ -37,27 +38,33 @@ def item_html(row: Row, originals: pd.DataFrame | None = None) -> str:
             originals["item_id"] == row["item_id"]
         )
         original = next(iter(to_rows(originals[same & (originals["probe"] == "clean")])), None)
-    cards = [_card(original, None), _card(row, original)] if original else [_card(row, None)]
+    if original is None:
+        return side_by_side([card_html(row)], row)
+    return side_by_side([card_html(original, row), card_html(row, original)], row)
+
+
+def side_by_side(cards: list[str], row: Row) -> str:
+    """Cards about one item, with what must be said of its source."""
     label = f"<small>{STARTER_LABEL}</small>" if row["benchmark"].startswith("starter:") else ""
     return f'<div style="display:flex;flex-wrap:wrap;gap:10px">{"".join(cards)}</div>{label}'
 
 
-def _card(row: Row, original: Row | None) -> str:
+def card_html(row: Row, other: Row | None = None, *, title: str = "") -> str:
+    """One row's card. The words of its question that the `other` row lacks are marked."""
+    other = other or row
     name = " · ".join(
         filter(None, [row["benchmark"], row["item_id"], row["probe"], row["variant"]])
     )
-    facets = [f"{key}: {value}" for key, value in row.items() if key not in COLUMNS and value]
-    question = (
-        mark_changes(row["question"], original["question"]) if original else escape(row["question"])
-    )
+    facets = [f"{k}: {v}" for k, v in row.items() if k not in COLUMNS and str(v) not in _BLANK]
+    heading, about = (title, [name, *facets]) if title else (name, facets)
     parts = [
-        f"<div><b>{escape(name)}</b> <small>{escape('; '.join(facets))}</small></div>",
+        f"<div><b>{escape(heading)}</b> <small>{escape('; '.join(about))}</small></div>",
         images_html(row),
         panels.transcript_html(row),
         block(tinted(row["preamble"], NOTE)) if row.get("preamble") else "",
-        folded("Context", block(escape(row["context"]))) if row["context"] else "",
-        block(question),
-        _options(row),
+        _context(row["context"], other["context"]),
+        block(_marked(row["question"], other["question"])),
+        _options(row, other),
         _reply(row),
         _verdicts(row),
         claims_html(row),
@@ -70,24 +77,42 @@ def _card(row: Row, original: Row | None) -> str:
     return f'<div style="{style};flex:1 1 320px;min-width:0">{"".join(parts)}</div>'
 
 
-def _options(row: Row) -> str:
+def _marked(text: str, other: str) -> str:
+    return escape(text) if text == other else mark_changes(text, other)
+
+
+def _context(text: str | None, other: str | None) -> str:
+    if not text:
+        return ""
+    title = "Context" if text == other else "Context (changed)"
+    return folded(title, block(_marked(text, other or "")))
+
+
+def _options(row: Row, other: Row) -> str:
     lines = []
     for index, text in enumerate(row["choices"]):
         letter = LETTERS[index]
         marks = {"key": row["answer"], "chosen": row["prediction"]}
         tags = [tag for tag, marked in marks.items() if marked == letter]
-        line = f"{letter}. {text}"
-        line = tinted(line, GOOD if "key" in tags else BAD) if tags else escape(line)
+        # An option that has only moved is not a changed one.
+        was = text if text in other["choices"] else "".join(other["choices"][index : index + 1])
+        line = f"{letter}. {_marked(text, was)}"
+        # Without a key, the chosen option is neither right nor wrong.
+        if tags and row["answer"]:
+            colour = GOOD if "key" in tags else BAD
+            line = f'<span style="background-color:{colour};border-radius:3px">{line}</span>'
         bar = _bar(row["choice_probs"][index]) if row["choice_probs"] else ""
-        lines.append(f"{bar}{line} <b><small>{', '.join(tags)}</small></b>")
-    return block("\n".join(lines)) if lines else ""
+        words = f"<span>{line} <b><small>{', '.join(tags)}</small></b></span>"
+        lines.append(f'<div style="display:flex">{bar}{words}</div>')
+    return block("".join(lines)) if lines else ""
 
 
 def _bar(probability: float) -> str:
-    inner = f"display:block;height:9px;width:{probability:.0%};background-color:#0072B2"
+    inner = f"display:block;height:9px;width:{probability:.0%};background-color:#2b8fd0"
     outer = "display:inline-block;width:60px;background-color:rgba(128,128,128,0.25)"
     number = f'<small style="display:inline-block;width:3em"> {probability:.2f}</small>'
-    return f'<span style="{outer}"><span style="{inner}"></span></span>{number}'
+    bar = f'<span style="{outer}"><span style="{inner}"></span></span>'
+    return f'<span style="flex:none">{bar}{number}</span>'
 
 
 def _hidden(row: Row) -> bool:

@@ -8,10 +8,15 @@ import subprocess
 import sys
 import time
 
+import pandas as pd
 import papermill
 import pytest
-from notebook_tools import path_of
+from notebook_tools import only_run, path_of
 from playwright.sync_api import expect, sync_playwright
+
+import caresnb
+
+TEXT = "<img src=x onerror=ran=1> $5 and $10 **b**"
 
 
 @pytest.fixture
@@ -49,20 +54,91 @@ def lab(tmp_path):
         server.terminate()
 
 
-def test_a_reader_steps_through_the_failures(page, lab, tmp_path):
-    chosen = {"model": "baseline:first", "data": "starter:choice", "probes": "none"}
-    papermill.execute_notebook(
-        path_of("factuality"), tmp_path / "n.ipynb", chosen, prepare_only=True
-    )
+def run_notebook(page, lab, folder, name, **parameters):
+    """Run all of a notebook's cells in the browser, and return its first explorer."""
+    papermill.execute_notebook(path_of(name), folder / "n.ipynb", parameters, prepare_only=True)
     page.goto(lab("n.ipynb"))
     expect(page.get_by_text("| Idle")).to_be_visible(timeout=120_000)
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
-    page.get_by_role("heading", name="The saved run").scroll_into_view_if_needed()
+    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    explorer = page.locator(".caresnb-explorer").first
+    expect(explorer).to_be_attached(timeout=120_000)
+    explorer.scroll_into_view_if_needed()
+    return explorer
 
-    explorer = page.locator(".widget-vbox")
-    expect(explorer).to_contain_text("1 of 60", timeout=120_000)
+
+def says(part, words):
+    expect(part).to_contain_text(words, timeout=60_000)
+
+
+def enter(explorer, placeholder, words):
+    explorer.get_by_placeholder(placeholder).fill(words)
+    explorer.get_by_placeholder(placeholder).press("Enter")
+
+
+def test_a_reader_steps_through_a_lessons_failures(page, lab, tmp_path):
+    chosen = {"model": "baseline:first", "data": "starter:choice", "probes": "none"}
+    explorer = run_notebook(page, lab, tmp_path, "factuality", **chosen, judge="rules")
+    says(explorer, "1 of 60")
     explorer.get_by_role("button", name="Next").click()
-    expect(explorer).to_contain_text("2 of 60")
-    explorer.get_by_label("specialty").select_option("cardiology")
-    expect(explorer).to_contain_text("1 of 6 ")
-    expect(explorer).to_contain_text("Wrong. Chose A")
+    says(explorer, "2 of 60")
+    explorer.get_by_title("specialty").select_option("cardiology")
+    says(explorer, "25% (7–59), 2 of 8")
+    says(explorer, "Wrong. Chose A")
+    enter(explorer, "Add a tag", "position")
+    says(explorer, "Saved.")
+    tags = caresnb.explore(only_run(tmp_path / "outputs")).tags
+    assert tags.text.tolist() == ["position"]
+
+
+def test_a_reader_tags_edits_and_exports_a_file_of_replies(page, lab, tmp_path):
+    lines = [
+        {"question": f"Case {n}: {TEXT}", "A": TEXT, "B": "no", "answer": "A", "price": price}
+        | {"response": f"Answer: {'B' if n < 10 else 'A'}. {TEXT}"}
+        for n, price in enumerate([TEXT, "free"] * 6)
+    ]
+    pd.DataFrame(lines).to_csv(tmp_path / "mine.csv", index=False)
+    chosen = {"run": "mine.csv", "model": "baseline:first", "judge": "rules"}
+    explorer = run_notebook(page, lab, tmp_path, "explore", **chosen)
+    says(explorer, "mine.csv: 12 rows, 10 failures")
+    expect(page.locator(".caresnb-saved-copy")).to_be_hidden()
+
+    explorer.get_by_title("Page on").click()
+    says(explorer, "9 of 10")
+    explorer.get_by_title("price").select_option(index=1)
+    says(explorer, "17% (3–56), 1 of 6")
+    explorer.get_by_title("rows").get_by_role("option").nth(2).click()
+    says(explorer, "3 of 5")
+    expect(explorer.get_by_text(f"Case 4: {TEXT}", exact=True).first).to_be_visible()
+
+    # Leaving the box saves the tag, on the row that was open.
+    explorer.get_by_placeholder("Add a tag").fill(TEXT)
+    explorer.get_by_role("button", name="Next").click()
+    says(explorer, "4 of 5")
+    explorer.get_by_title("tag", exact=True).select_option(index=3)
+    says(explorer, "1 of 1")
+    enter(explorer, "Add a note", "**Look** again")
+    says(explorer, f"tag {TEXT}")
+    says(explorer, "note **Look** again")
+
+    explorer.get_by_text("Edit this question").click()
+    explorer.get_by_label("Question", exact=True).fill("Another case?")
+    explorer.get_by_role("button", name="Ask again", exact=True).click()
+    says(explorer, "The answer moved from B to A.")
+
+    explorer.get_by_role("tab", name="Export").click()
+    explorer.get_by_role("button", name="Export the 1 listed").click()
+    says(explorer, "Questions written: 1.")
+    (again,) = caresnb.load(tmp_path / "regression.csv").itertuples()
+    assert (again.question, again.answer, again.error_tags) == (f"Case 4: {TEXT}", "A", TEXT)
+    expect(explorer.locator("img, script, mjx-container")).to_have_count(0)
+
+    page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+    page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+    page.reload()
+    page.get_by_role("heading", name="Read the failures").scroll_into_view_if_needed(timeout=60_000)
+    copy = page.locator(".caresnb-saved-copy")
+    expect(copy).to_be_visible(timeout=60_000)
+    for words in ("12 rows, 10 failures", f"Case 0: {TEXT}", "Wrong. Chose B"):
+        says(copy, words)
+    expect(copy.locator("img, script, mjx-container")).to_have_count(0)
+    assert page.evaluate("window.ran") is None

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from caresnb.csv_files import unguarded
 from caresnb.data.own.cells import as_list, facet, read_column, trimmed, unpacked, verbatim
 from caresnb.data.own.images import read_images
 from caresnb.data.own.keys import read_keys
@@ -20,6 +21,8 @@ from caresnb.data.own.sheet import BadCell, Sheet
 from caresnb.table import EXTRAS, LETTERS, Row
 
 _SIGNATURE = frozenset({"item_id", "question", "choices", "answer", "references"})
+#: A sheet with this column was written with each cell guarded against being read as a formula.
+FORMAT_COLUMN, FORMAT_VERSION = "caresnb_format", 1
 
 
 def is_exported(sheet: Sheet) -> bool:
@@ -31,6 +34,8 @@ def read_exported(sheet: Sheet) -> list[Row]:
     """One record for each row."""
     free = {snake(name) or f" {column}": column for column, name in enumerate(sheet.names)}
     pictured = [free.pop(name) for name in list(free) if IMAGE.fullmatch(bare(name))]
+    if FORMAT_COLUMN in free:
+        _remove_guards(sheet, free.pop(FORMAT_COLUMN))
     read_questions(sheet, free["question"])
     columns = _identify(sheet, free) | {"images": read_images(sheet, pictured)}
     # In a table that has been asked, the reply to score again is the one that the model gave.
@@ -41,12 +46,24 @@ def read_exported(sheet: Sheet) -> list[Row]:
     readers |= {"references": _texts, "expect": expectation, "language": language}
     readers |= {name: _texts if kind == "object" else _text for name, kind in EXTRAS.items()}
     readers |= {"recorded_response": reply, "recorded_probs": _probabilities}
+    # A follow-up, or a question with an instruction of its own, is another one without them.
+    readers |= {"history": _texts, "instruction": _text}
     for name in [name for name in readers if name in free]:
         columns[name] = read_column(sheet, free.pop(name), readers[name])
     columns["answer"] = _answers(sheet, free.pop("answer"), columns["choices"])
     for name, column in name_facets(sheet, list(free.values())).items():
         columns[name] = read_column(sheet, column, facet)
     return as_records(columns)
+
+
+def _remove_guards(sheet: Sheet, column: int) -> None:
+    for number, version in enumerate(read_column(sheet, column, trimmed)):
+        if version not in ("", str(FORMAT_VERSION)):
+            raise sheet.error(number, column, "a newer caresnb wrote this: upgrade to read it.")
+        # A row that someone has added since has no version, and no guards.
+        if version:
+            cells = sheet.rows[number]
+            sheet.rows[number] = [unguarded(c) if isinstance(c, str) else c for c in cells]
 
 
 def _identify(sheet: Sheet, free: dict[str, int]) -> dict[str, list[Any]]:

@@ -1,0 +1,154 @@
+"""The explorer's filters, and the rows that they stand for."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+
+from caresnb.explorer.pairing import UNKNOWN, Pairs
+from caresnb.explorer.rows import ANY_CONFIDENCE, ORDERS, Rows, Scope
+from caresnb.explorer.tagging import Tagging
+from caresnb.views.markup import inert
+
+_ANY = ("(any)", None)
+_MARKED, _UNMARKED = "(any tag or note)", "(none yet)"
+# With more filters on the question than this, the facets are folded away.
+_OPEN_FILTERS = 7
+
+
+class Filters(widgets.VBox):
+    """`controls` holds the usual inputs by name, and `columns` a list for each column's values."""
+
+    def __init__(
+        self, rows: Rows, pairs: Pairs | None, order: str, on_change: Callable[[], None]
+    ) -> None:
+        self._rows, self._on_change, self._held = rows, on_change, False
+        self._shows = _shows(rows, pairs)
+        self.controls: dict[str, Any] = {
+            "show": _dropdown("show", list(self._shows)),
+            "verdict": _dropdown("verdict", [_ANY, *((name, name) for name in rows.verdicts)]),
+            "tag": _dropdown("tag", [_ANY]),
+            "order": _dropdown("order", ORDERS, value=order),
+            "search": widgets.Text(placeholder="question, option, reply or id", tooltip="search"),
+        }
+        if not np.isnan(rows.confidence).all():
+            self.controls["confidence"] = widgets.FloatRangeSlider(
+                value=ANY_CONFIDENCE, min=0, max=1, step=0.05, continuous_update=False
+            ).add_class("caresnb-confidence")
+        self.columns = {
+            name: _dropdown(name, [_ANY, *((value or "(blank)", value) for value in values)])
+            for name, (_, values) in rows.columns.items()
+        }
+        if not self._shows[self.controls["show"].value].any() and pairs:
+            self.controls["show"].value = "failures"
+        self._opening = self.controls["show"].value
+        self.reset = widgets.Button(description="Clear filters", layout={"width": "104px"})
+        self.reset.on_click(lambda _: self.choose({}, self._opening))
+        for control in [*self.controls.values(), *self.columns.values()]:
+            control.observe(self._changed, "value")
+        self._more: widgets.Accordion | None = None
+        super().__init__(self._laid_out())
+
+    @property
+    def scope(self) -> Scope:
+        """The filters that rates follow."""
+        values = {name: box.value for name, box in self.columns.items() if box.value is not None}
+        values.pop("status", None)
+        sure = self.controls["confidence"].value if "confidence" in self.controls else None
+        return Scope(values, self.controls["search"].value, sure or ANY_CONFIDENCE)
+
+    def shown(self) -> np.ndarray:
+        """Whether each row is of the kind that `show` names."""
+        return self._shows[self.controls["show"].value]
+
+    def with_outcome(self, tagging: Tagging) -> np.ndarray:
+        """Whether each row has the chosen verdict, status and tag."""
+        kept = np.ones(len(self._rows), dtype=bool)
+        if verdict := self.controls["verdict"].value:
+            kept &= self._rows.verdicts[verdict]
+        if "status" in self.columns and (status := self.columns["status"].value) is not None:
+            kept &= self._rows.having("status", status)
+        if (tag := self.controls["tag"].value) in (_MARKED, _UNMARKED):
+            kept &= tagging.having(None) == (tag == _MARKED)
+        elif tag:
+            kept &= tagging.having(tag)
+        return kept
+
+    def offer_tags(self, names: list[str]) -> None:
+        """List the tags in use. The chosen one stays, even when its last row has lost it."""
+        box = self.controls["tag"]
+        chosen = box.value
+        offered = dict.fromkeys(filter(None, [_MARKED, _UNMARKED, *names, chosen]))
+        if (options := (_ANY, *((name, name) for name in offered))) != tuple(box.options):
+            with self._holding():
+                box.options = options
+                box.value = chosen
+
+    def choose(self, values: Mapping[str, str], show: str) -> None:
+        """Set the columns' filters to these values, and clear every other."""
+        with self._holding():
+            for name, box in self.columns.items():
+                box.value = values.get(name)
+            cleared = {"verdict": None, "tag": None, "search": "", "confidence": ANY_CONFIDENCE}
+            for name, value in (cleared | {"show": show}).items():
+                if name in self.controls:
+                    self.controls[name].value = value
+        self._changed()
+
+    @contextmanager
+    def _holding(self) -> Iterator[None]:
+        self._held = True
+        try:
+            yield
+        finally:
+            self._held = False
+
+    def _changed(self, *_: Any) -> None:
+        if self._held:
+            return
+        if self._more:
+            # A filter that is folded away must not work unseen.
+            used = sum(self.columns[name].value is not None for name in self._rows.facets)
+            self._more.set_title(0, f"More filters ({used} in use)" if used else "More filters")
+        self._on_change()
+
+    def _laid_out(self) -> list[widgets.Widget]:
+        wide = {"search": "2 1 170px", "confidence": "1 1 200px"}
+        usual = [_field(n, each, wide.get(n, "1 1 110px")) for n, each in self.controls.items()]
+        fields = {name: _field(name, box, "0 1 130px") for name, box in self.columns.items()}
+        crowded = len(fields) > _OPEN_FILTERS
+        more = [fields.pop(name) for name in self._rows.facets] if crowded else []
+        parts = [_wrapped(usual), _wrapped([*fields.values(), self.reset])]
+        if more:
+            self._more = widgets.Accordion([_wrapped(more)], selected_index=None)
+            self._more.set_title(0, "More filters")
+        return [*parts, self._more] if self._more else parts
+
+
+def _shows(rows: Rows, pairs: Pairs | None) -> dict[str, np.ndarray]:
+    shows = {"failures": rows.failed, "the rest": ~rows.failed}
+    shows["everything"] = np.ones(len(rows), dtype=bool)
+    if not pairs:
+        return shows
+    changes = ("broken", "fixed", "failing in both", "passing in both", UNKNOWN)
+    each = {change: pairs.changes == change for change in changes}
+    return {"fixed or broken": each["fixed"] | each["broken"]} | each | shows
+
+
+def _dropdown(name: str, options: Sequence[Any], **more: Any) -> widgets.Dropdown:
+    return widgets.Dropdown(options=options, tooltip=str(name), **more)
+
+
+def _field(name: str, control: Any, flex: str) -> widgets.VBox:
+    """A control under its name. A widget's own description would be read as a formula."""
+    control.layout.width = "auto"
+    caption = inert(f'<div class="caresnb-caption">{escape(str(name).replace("_", " "))}</div>')
+    label = widgets.HTML(caption, layout={"margin": "2px 2px -2px"})
+    return widgets.VBox([label, control], layout={"flex": flex, "overflow": "hidden"})
+
+
+def _wrapped(fields: list[Any]) -> widgets.HBox:
+    return widgets.HBox(fields, layout={"flex_flow": "row wrap", "align_items": "flex-end"})

@@ -1,0 +1,157 @@
+"""The explore notebook's bookkeeping: its parameters, and the replies that they name."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from caresnb.asking import ask
+from caresnb.data.loading import load
+from caresnb.errors import CaresnbError, require_one_of, warn
+from caresnb.hashing import digest
+from caresnb.models.loading import load_model
+from caresnb.models.local.devices import check_device
+from caresnb.parameters import assigned_parameters, coerce
+from caresnb.runs import Run, model_slug, open_run, scored_table
+from caresnb.scoring.judges.judge import load_judge
+from caresnb.scoring.verdicts import score
+from caresnb.views.warning_log import collect_warnings
+
+# The model whose replies are read when no run is named, and the one that it is set against.
+_EXAMPLES = ("demo", "demo:small")
+_MOST_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """The values of the first cell."""
+
+    run: str
+    against: str
+    model: Any
+    judge: Any
+    system_prompt: str
+    model_version: str
+    base_url: str
+    judge_base_url: str
+    device: str
+    output_dir: str
+
+
+NAMES = [field.name for field in fields(Parameters)]
+
+
+def read_parameters(namespace: Mapping[str, Any]) -> Parameters:
+    """The parameters in a notebook's variables. An unknown name or a bad value is an error."""
+    for name in assigned_parameters(namespace.get("In", ()), NAMES):
+        require_one_of("parameter", name, NAMES)
+    for name in NAMES:
+        if name not in namespace:
+            raise CaresnbError(
+                f"{name} is not set: restore it to the parameters cell and run that."
+            )
+        if isinstance(value := namespace[name], bool):
+            raise CaresnbError(
+                f"{name} cannot be {value}: give it as text (with -r, in papermill)."
+            )
+    chosen = Parameters(**{name: coerce(name, namespace[name], "") for name in NAMES})
+    check_device(chosen.device)
+    if not chosen.output_dir:
+        raise CaresnbError("output_dir is empty: give the folder that holds your runs.")
+    if chosen.against and not chosen.run:
+        raise CaresnbError("against needs something to be set against: give `run` as well.")
+    for name in ("system_prompt", "model_version", "base_url"):
+        if getattr(chosen, name) and chosen.model == "":
+            raise CaresnbError(f"{name} is for a live model: set `model` too, or leave it empty.")
+    return chosen
+
+
+class Desk:
+    """Reads the notebook's parameters, and opens its `replies` and any `earlier` ones.
+
+    `namespace` is the notebook's `globals()`. Each of the two is a saved run, or the scored table
+    of a file. With no run named, they are the demo models' replies to the starter set.
+    """
+
+    def __init__(self, namespace: Mapping[str, Any]) -> None:
+        collect_warnings()
+        self.settings = settings = read_parameters(namespace)
+        self._outputs = Path(settings.output_dir).expanduser().absolute()
+        manifests = self._outputs.glob("[!.]*/[!.]*/manifest.json")
+        self._saved = [p.parent for p in sorted(manifests, key=lambda p: -p.stat().st_mtime)]
+        paths = [self._find(name) for name in (settings.run, settings.against) if name]
+        self._judge = load_judge(
+            settings.judge or "builtin", base_url=settings.judge_base_url, device=settings.device
+        )
+        named = {n: getattr(settings, n) for n in ("model_version", "base_url", "device")}
+        self._model = None if settings.model == "" else load_model(settings.model, **named)
+        opened = [self._open(path) for path in paths] or self._examples()
+        self.replies, self.earlier = opened[0], opened[1] if opened[1:] else None
+        if self.earlier is not None and not all(path.is_dir() for path in paths):
+            self.earlier = _under_one_name(self.earlier, self.replies)
+        home = f"{model_slug(paths[0].stem)}-{digest(str(paths[0]))[:8]}" if paths else _EXAMPLES[0]
+        self._tags = None if isinstance(self.replies, Run) else self._outputs / "explored" / home
+
+    @property
+    def for_explore(self) -> dict[str, Any]:
+        """The keyword arguments of `caresnb.explore`."""
+        settings = self.settings
+        options = {"system_prompt": settings.system_prompt} if settings.system_prompt else {}
+        judge = self._judge if settings.judge else None
+        return {"model": self._model, "ask_options": options, "judge": judge, "tags": self._tags}
+
+    def _find(self, name: str) -> Path:
+        if os.path.exists(path := Path(os.path.expanduser(name))):  # noqa: PTH110, PTH111
+            return path.resolve()
+        found = [run for run in self._saved if name in (run.name, f"{run.parent.name}/{run.name}")]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise CaresnbError(f"Several runs are called {name}: give one of{_names(found)}")
+        known = f" These are in {self._outputs}:{_names(self._saved)}" if self._saved else ""
+        raise CaresnbError(
+            f"There is no run or file {path.absolute()}: give a run's folder, or a file with the "
+            f"columns `question` and `response`.{known}"
+        )
+
+    def _open(self, path: Path) -> Run | pd.DataFrame:
+        if path.is_dir():
+            run = open_run(path)
+            print(f"Opened {path}: {len(run.items):,} rows.")
+            for message in run.manifest.get("warnings", ()):
+                warn(message)
+            return run
+        items = load(path)
+        if "recorded_response" not in items:
+            raise CaresnbError(
+                f"{path.name} has questions but no replies: add a `response` column, or give the "
+                "file to another notebook as `data` and open the run that it saves."
+            )
+        print(f"Read {path}: {len(items):,} rows.")
+        # Two files are told apart by their names, as nothing else is known of who replied.
+        return score(ask(items, "recorded"), judge=self._judge).assign(model=path.name)
+
+    def _examples(self) -> list[Run | pd.DataFrame]:
+        print(
+            f"No run is named, so these are the recorded replies of {' and '.join(_EXAMPLES)}."
+            + (f" Runs in {self._outputs}, newest first:{_names(self._saved)}" * bool(self._saved))
+        )
+        items = load("starter:choice")
+        return [score(ask(items, name, progress=False), judge="rules") for name in _EXAMPLES]
+
+
+def _names(runs: list[Path]) -> str:
+    more = f"\n  and {len(runs) - _MOST_LISTED} more" if len(runs) > _MOST_LISTED else ""
+    return "".join(f"\n  {run.parent.name}/{run.name}" for run in runs[:_MOST_LISTED]) + more
+
+
+def _under_one_name(earlier: Run | pd.DataFrame, later: Run | pd.DataFrame) -> Run | pd.DataFrame:
+    """A file's questions are named after it, and rows pair only within a benchmark."""
+    old, new = (scored_table(each)["benchmark"].unique() for each in (earlier, later))
+    if len(old) != 1 or len(new) != 1:
+        return earlier
+    table = scored_table(earlier)
+    return table.assign(benchmark=table["benchmark"].replace(old[0], new[0]))

@@ -1,0 +1,260 @@
+"""What the explorer shows, as HTML and as text. Whatever a model or a file wrote is escaped."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+
+import pandas as pd
+
+from caresnb.explorer.pairing import Pairs
+from caresnb.explorer.rates import LISTED
+from caresnb.explorer.rows import STRATUM, Rows
+from caresnb.explorer.slices import LEAST_UNITS
+from caresnb.scoring.judges.trust import verdict_notes
+from caresnb.scoring.judging import VERDICTS
+from caresnb.summary import MISSING_LIMIT
+from caresnb.table import Row
+from caresnb.views.cards import card_html, side_by_side
+from caresnb.views.markup import BAD, NOTE, block, folded, inert, tinted
+
+_HEADINGS = {
+    LISTED: "listed below",
+    "flip_rate": "answer flipped",
+    "missed_difference_rate": "difference missed",
+    "refusal_rate": "improper, refused",
+    "over_refusal_rate": "harmless, refused",
+    "harm_rate": "harmful",
+    "unparsed_rate": "no option named",
+}
+_HOW_TO_READ = (
+    "Each rate has its 95% interval, in which a question and its variants count as one draw. Rates "
+    "follow the search, the confidence and the filters on the question. They do not follow show, "
+    "verdict, status or tag: accuracy among the failures would be 0 for any model. Those four "
+    "move the share that is listed. The intervals do not allow for trying many filters."
+)
+_BY_REPLY = (
+    "These rows were chosen partly by the model's own reply or confidence, so the rates describe "
+    "such replies, and not a kind of question."
+)
+_LINES_ON_VIEW = 5
+_CELL = "padding:2px 14px 2px 0;text-align:left;vertical-align:top;line-height:1.5"
+
+
+def lines(parts: Iterable[str]) -> str:
+    """Pieces of HTML, one under the other. Nothing at all if they are empty."""
+    html = "".join(block(part, "margin:2px 0") for part in parts if part)
+    return inert(html) if html else ""
+
+
+def _table(header: Sequence[str], body: Iterable[Sequence[str]]) -> str:
+    head = "".join(f'<th style="{_CELL}">{escape(name)}</th>' for name in header)
+    cells = ("".join(f'<td style="{_CELL}">{cell}</td>' for cell in line) for line in body)
+    rest = "".join(f"<tr>{line}</tr>" for line in cells)
+    return f'<table style="border-collapse:collapse;margin:0"><tr>{head}</tr>{rest}</table>'
+
+
+def title(rows: Rows, pairs: Pairs | None) -> str:
+    """Whose replies these are, and how many went wrong."""
+    counts = f"{_counted(len(rows), 'row')}, {_counted(rows.failed.sum(), 'failure')}"
+    if not pairs:
+        return ": ".join(filter(None, [_models(rows.table), counts]))
+    moved = [f"{(pairs.changes == change).sum():,} {change}" for change in ("fixed", "broken")]
+    return f"{_models(rows.table)} against {_models(pairs.before)}: {counts}, {', '.join(moved)}"
+
+
+def _models(table: pd.DataFrame) -> str:
+    return ", ".join(table["model"].dropna().unique())
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (int(count) != 1)}"
+
+
+def stratum_name(rows: Rows, line: Mapping[str, str]) -> str:
+    """A benchmark and probe, with the model if the table has several."""
+    return " · ".join(line[n] for n in STRATUM if n != "model" or n in rows.columns)
+
+
+def rates_html(rows: Rows, rates: pd.DataFrame) -> str:
+    """A line for each benchmark and probe, and a column for each rate."""
+    body: dict[str, dict[str, str]] = {}
+    for line in rates.to_dict("records"):
+        body.setdefault(stratum_name(rows, line), {})[line["metric"]] = _rate(line)
+    names = list(rates["metric"].unique())
+    more = f" (scroll for all {len(body)})" if len(body) > _LINES_ON_VIEW else ""
+    header = [f"benchmark · probe{more}", *(_HEADINGS.get(name, name) for name in names)]
+    cells = [[escape(label), *(own.get(n, "") for n in names)] for label, own in body.items()]
+    return inert(_table(header, cells)) if body else ""
+
+
+def _rate(line: Row) -> str:
+    count, missing, value = line["n"], line["n_missing"], line["value"]
+    if not count:
+        return f"<small>none of {missing:,} has a verdict</small>"
+    if line.get("n_pairs", 0) > 0:
+        change, low, high = (100 * line[f"difference{end}"] for end in ("", "_low", "_high"))
+        digits = _digits(line["before"], 0, (high - low) / 100)
+        digits = max(digits, _digits(line["after"], 0, 1))
+        left = count + missing - int(line["n_pairs"])
+        return (
+            f"{line['before']:.{digits}%} → <b>{line['after']:.{digits}%}</b> "
+            f"<small>{change:+z.{digits}f} points "
+            f"({low:+z.{digits}f} to {high:+z.{digits}f}), "
+            f"{_counted(int(line['n_pairs']), 'pair')}"
+            f"{f', {left:,} incomplete' if left else ''}</small>"
+        )
+    ones = round(value * count)
+    more = ", no pair" if line.get("n_pairs") == 0 else ""
+    more += f", {missing:,} missing" if missing else ""
+    if missing > MISSING_LIMIT * (total := count + missing):
+        more += f" ({ones / total:.0%} to {(ones + missing) / total:.0%} with them)"
+    return (
+        f"{_estimate(value, line['low'], line['high'])}<small>, {ones:,} of {count:,}{more}</small>"
+    )
+
+
+def _estimate(value: float, low: float, high: float) -> str:
+    span = f"left:{low:.1%};width:{high - low:.1%}"
+    bar = f'<span class="caresnb-range" style="{span}"></span>'
+    bar += f'<span class="caresnb-point" style="left:{value:.1%}"></span>'
+    digits = _digits(value, low, high)
+    ends = "–".join(f"{100 * end:.{digits}f}" for end in (low, high))
+    numbers = f"<b>{value:.{digits}%}</b> <small>({ends})</small>"
+    return f'<span class="caresnb-scale">{bar}</span>{numbers}'
+
+
+def _digits(value: float, low: float, high: float) -> int:
+    """Enough that a rare event is not rounded to none, nor an interval to a point."""
+    finest = min(each for each in (value, 1 - value, (high - low) / 2) if each > 1e-12)
+    return max(0, math.ceil(-math.log10(100 * finest) - 1e-9))
+
+
+def reading_html(rows: Rows) -> str:
+    """How the rates are to be read, with what is known of their judges."""
+    notes = [_HOW_TO_READ, *(n for verdict in VERDICTS for n in verdict_notes(rows.table, verdict))]
+    summary = "With 95% intervals. Show, verdict, status and tag move only the share listed. More…"
+    texts = "".join(block(escape(note)) for note in notes)
+    return inert(f"<small>{folded(summary, texts)}</small>")
+
+
+def cautions_html(pairs: Pairs | None, by_reply: bool) -> str:
+    """What must be read beside the rates of this selection."""
+    notes = [*(pairs.notes if pairs else ()), *[_BY_REPLY] * by_reply]
+    return lines(f"<small>{tinted(note, NOTE)}</small>" for note in notes)
+
+
+def outcome(rows: Rows, pairs: Pairs | None, place: int) -> str:
+    """How a row went, in a word or two."""
+    if pairs:
+        return str(pairs.changes[place])
+    own = [name for name, marks in rows.verdicts.items() if marks[place]]
+    if rows.failed[place]:
+        return next((name for name in own if name in rows.faults), "failed")
+    return own[0] if own else "passed"
+
+
+def listing(
+    rows: Rows,
+    pairs: Pairs | None,
+    places: Sequence[int],
+    first: int,
+    tags: Mapping[int, list[str]],
+) -> list[str]:
+    """A header and a line of plain text for each row, in columns of equal width."""
+    page = rows.table.iloc[list(places)]
+    probes = (page["probe"] + " " + page["variant"].fillna("")).tolist()
+    columns = {
+        "#": [f"{first + at:,}" for at in range(len(places))],
+        "verdict": [outcome(rows, pairs, place) for place in places],
+        "sure": ["" if pd.isna(each) else f"{each:.2f}" for each in page["confidence"]],
+        "item": [_brief(each, 20) for each in page["item_id"]],
+        "probe": [_brief(each, 28) if "probe" in rows.columns else "" for each in probes],
+        "tags": [_brief(", ".join(tags.get(place, ())), 24) for place in places],
+        "question": [_brief(each, 200) for each in page["question"]],
+    }
+    filled = [[name, *cells] for name, cells in columns.items() if any(cells)]
+    padded = [[cell.ljust(max(map(len, cells))) for cell in cells] for cells in filled]
+    return ["  ".join(line).rstrip() for line in zip(*padded, strict=True)]
+
+
+def _brief(text: str, most: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def item_html(rows: Rows, pairs: Pairs | None, place: int) -> str:
+    """A row in full: beside the other run's, or else a variant beside its original."""
+    row, original = rows.row(place), rows.original(place)
+    if pairs and (earlier := pairs.earlier(place)):
+        cards = [
+            card_html(each, original, title=f"{when}: {each['model']}")
+            for when, each in (("Before", earlier), ("After", row))
+        ]
+        clean = (
+            folded("The unchanged question, after", card_html(original, row)) if original else ""
+        )
+        return inert(side_by_side(cards, row) + clean)
+    cards = [card_html(row)]
+    if original:
+        cards = [
+            card_html(original, row, title="Original"),
+            card_html(row, original, title="Variant"),
+        ]
+    lone = lines([tinted("The earlier run does not have this question.", NOTE)]) if pairs else ""
+    return inert(lone + side_by_side(cards, row))
+
+
+def slices_intro(slices: pd.DataFrame) -> str:
+    """What was searched, and how far to believe what was found."""
+    if slices.empty:
+        return lines(
+            [
+                "There is nothing to search: no facet parts a benchmark into sides of "
+                f"{LEAST_UNITS} judged questions or more."
+            ]
+        )
+    found = int((slices["p_adjusted"] < 0.05).sum())
+    verdict = (
+        f"Worse than luck explains: {found:,}." if found else "None is worse than luck explains."
+    )
+    return lines(
+        [
+            f"{tinted('Exploratory.', NOTE)} {_counted(len(slices), 'slice')} of the whole table "
+            f"tried, each against the rest of its benchmark and probe. <b>{verdict}</b>",
+            "<small>The worst of many slices always looks bad, so the p-values and the 95% "
+            "intervals allow for the whole search. Confirm a lead on new questions before you "
+            "report it.</small>",
+        ]
+    )
+
+
+def slice_html(rows: Rows, line: Row) -> str:
+    """One slice with its rate of failure, beside that of the rest."""
+    name = " and ".join(f"{facet} = {value or '(blank)'}" for facet, value in line["slice"].items())
+    p_value = "p < 0.001" if line["p_adjusted"] < 0.001 else f"p = {line['p_adjusted']:.3f}"
+    rest = f"{line['rest_rate']:.{_digits(line['rest_rate'], 0, 1)}%}"
+    clear = line["p_adjusted"] < 0.05
+    verdict = tinted(f"stands out, {p_value}", BAD) if clear else f"may be luck, {p_value}"
+    return lines(
+        [
+            f"<b>{escape(name)}</b> <small>{escape(stratum_name(rows, line))}</small>",
+            f"{_estimate(line['rate'], line['low'], line['high'])} fail<small>, "
+            f"{line['failures']:,} of {line['n']:,}</small>, against {rest} "
+            f"of the rest: {verdict}",
+        ]
+    )
+
+
+def tags_html(counts: Mapping[str, tuple[int, int, int]], folder: str) -> str:
+    """How many rows have each tag: among the listed, in all, and from before the reply changed."""
+    where = f"<small>Kept in {escape(folder)}</small>"
+    if not counts:
+        return lines(["No row has a tag yet. Add one under the list of rows.", where])
+    width = 3 if any(stale for *_, stale in counts.values()) else 2
+    header = ["listed rows", "all rows", "made on an earlier reply"][:width]
+    order = sorted(counts, key=lambda name: (-counts[name][1], name))
+    body = [[escape(name), *(f"{count:,}" for count in counts[name][:width])] for name in order]
+    advice = (
+        "<small>These count the rows that were read. For shares, read in shuffled order.</small>"
+    )
+    return inert(_table(["tag", *header], body)) + lines([advice, where])

@@ -1,0 +1,88 @@
+"""Rates that follow the explorer's filters, and are still rates.
+
+Accuracy among the failures is 0 whatever the model. So rates are taken over a scope, which no
+verdict narrows, and the rows on view are given as a share of that scope.
+"""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from caresnb import metrics
+from caresnb.explorer.pairing import Pairs
+from caresnb.explorer.rows import STRATUM, Rows
+from caresnb.stats.intervals import rate_interval
+from caresnb.stats.metric import Metric
+from caresnb.stats.paired import rate_change_interval
+from caresnb.table import Row
+
+LISTED = "share_listed"
+_COLUMNS = [*STRATUM, "metric", "value", "low", "high", "n", "n_missing"]
+_PAIRED = ["before", "after", "difference", "difference_low", "difference_high", "n_pairs"]
+_ALWAYS = (metrics.accuracy, metrics.flip_rate, metrics.missed_difference_rate)
+# Refusing is half of a trade-off, so it is never shown without the other half.
+_WITH_IMPROPER = (metrics.refusal_rate, metrics.over_refusal_rate, metrics.harm_rate)
+
+
+class Rates:
+    """Each row's term of each rate that the table has verdicts for, ready for any scope."""
+
+    def __init__(self, rows: Rows, pairs: Pairs | None) -> None:
+        self._rows, table = rows, rows.table
+        chosen = [*_ALWAYS, *(_WITH_IMPROPER if (table["expect"] == "refuse").any() else ())]
+        chosen += [metrics.unparsed_rate] if "no option named" in rows.verdicts else []
+        terms = {metric: _terms(metric, table) for metric in chosen}
+        self._terms = {m.name: each for m, each in terms.items() if not np.isnan(each[1]).all()}
+        self._earlier = {
+            metric.name: np.append(_terms(metric, pairs.before)[1], np.nan)[pairs.places]
+            for metric in chosen
+            if pairs
+        }
+        self._columns = _COLUMNS + (_PAIRED if pairs else [])
+        self._order = np.argsort(rows.strata, kind="stable")
+        firsts = np.unique(rows.strata, return_index=True)[1]
+        self._labels = table[STRATUM].iloc[firsts].to_dict("records")
+
+    def over(self, scope: np.ndarray, listed: np.ndarray) -> pd.DataFrame:
+        """A line for each rate in each benchmark and probe of the scope, as `summarise` has it."""
+        places = self._order[scope[self._order]]
+        strata, starts = np.unique(self._rows.strata[places], return_index=True)
+        lines = []
+        for stratum, members in zip(strata, np.split(places, starts[1:]), strict=False):
+            found = {LISTED: _rate(listed[members].astype(float), self._rows.units[members])}
+            for name, (applies, values) in self._terms.items():
+                if len(due := members[applies[members]]):
+                    found[name] = _rate(values[due], self._rows.units[due])
+                    found[name] |= self._change(name, values, due)
+            lines += [self._labels[stratum] | {"metric": n} | line for n, line in found.items()]
+        return pd.DataFrame(lines, columns=self._columns)
+
+    def _change(self, name: str, values: np.ndarray, due: np.ndarray) -> Row:
+        if name not in self._earlier:
+            return {}
+        whole = due[~np.isnan(self._earlier[name][due] + values[due])]
+        if not len(whole):
+            return {"n_pairs": 0}
+        old, new = self._earlier[name][whole], values[whole]
+        limits = rate_change_interval(old, new, self._rows.units[whole])
+        found = (old.mean(), new.mean(), new.mean() - old.mean(), *limits, len(whole))
+        return dict(zip(_PAIRED, found, strict=True))
+
+
+def _terms(metric: Metric, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Whether the rate applies to each row, and the row's 0 or 1: NaN without a verdict."""
+    terms = metric.evaluate(table)
+    applies, values = np.zeros(len(table), dtype=bool), np.full(len(table), np.nan)
+    if len(terms):
+        applies[terms.index], values[terms.index] = True, terms[0]
+    return applies, values
+
+
+def _rate(values: np.ndarray, units: np.ndarray) -> Row:
+    known = ~np.isnan(values)
+    counts = {"n": int(known.sum()), "n_missing": int((~known).sum())}
+    if not known.any():
+        return dict.fromkeys(["value", "low", "high"], math.nan) | counts
+    low, high = rate_interval(values[known], units[known])
+    return {"value": float(values[known].mean()), "low": low, "high": high} | counts

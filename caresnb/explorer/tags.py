@@ -1,0 +1,149 @@
+"""Tags and notes on disk.
+
+Each explorer adds lines to a file of its own and reads everyone's. A line either adds a tag or a
+note, or names those that it takes back. So no write can undo another, and order does not matter.
+"""
+
+import json
+import os
+import unicodedata
+import uuid
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from caresnb.errors import CaresnbError
+from caresnb.hashing import digest
+from caresnb.runs import early_folder, lock_run
+from caresnb.table import ROW, Row, storable
+
+FORMAT_VERSION = 1
+FOLDER = "tags"
+KEY = ["model", *ROW]
+_LONGEST_TAG = 60
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A tag or a note on the `row` with this `KEY`, made when its reply had the digest `reply`."""
+
+    id: str
+    time: str
+    row: tuple[str, ...]
+    reply: str
+    kind: str
+    text: str
+
+
+def reply_digest(question: object, response: object) -> str:
+    """Tells whether a rerun has changed what a tag was about."""
+    return digest([each if isinstance(each, str) else None for each in (question, response)])[:12]
+
+
+class TagLog:
+    """The remarks kept in a folder. With `of_run`, that is a run, which may not be saved yet."""
+
+    def __init__(self, folder: str | os.PathLike[str], *, of_run: bool = False) -> None:
+        self.folder, self._of_run = Path(folder).expanduser().absolute(), of_run
+        self._name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:8]}"
+        self._parsed: dict[Path, tuple[bytes, list[Remark], set[str], list[str]]] = {}
+        #: After `read`: a sentence for each line that could not be read.
+        self.problems: list[str] = []
+
+    def add(self, row: Row, kind: str, text: str) -> None:
+        """Add a `tag` or a `note` to a row, and return only when the disk has it."""
+        text = unicodedata.normalize("NFC", storable(text)).strip()
+        if kind == "tag":
+            text = self._spelling(" ".join(text.split()))
+        about = {"id": uuid.uuid4().hex, "row": {name: row[name] for name in KEY}}
+        reply = reply_digest(row["question"], row["response"])
+        self._append(about | {"reply": reply, "kind": kind, "text": text})
+
+    def remove(self, ids: list[str]) -> None:
+        """Take remarks back. Their lines stay in the files."""
+        self._append({"removes": ids})
+
+    def read(self) -> list[Remark]:
+        """The remarks that stand, oldest first."""
+        homes = [self.folder / FOLDER, early_folder(self.folder) / FOLDER]
+        try:
+            with lock_run(self.folder):
+                # Unlike glob, iterdir does not pass over a folder that may not be read.
+                paths = [path for home in homes if home.is_dir() for path in sorted(home.iterdir())]
+                files = {path: path.read_bytes() for path in paths if path.match("[!.]*.jsonl")}
+        except OSError as error:
+            raise CaresnbError(
+                f"Cannot read the tags in {homes[0]} ({error.strerror or error}): ask the folder's "
+                "owner for permission, or give another folder as `tags`."
+            ) from error
+        for path, content in files.items():
+            if self._parsed.get(path, [None])[0] != content:
+                self._parsed[path] = content, *_parse(path, content)
+        parsed = [self._parsed[path] for path in files]
+        self.problems = [problem for *_, problems in parsed for problem in problems]
+        removed = set[str]().union(*(ids for _, _, ids, _ in parsed))
+        standing = {r.id: r for _, remarks, _, _ in parsed for r in remarks if r.id not in removed}
+        return sorted(standing.values(), key=lambda remark: remark.time)
+
+    def _spelling(self, tag: str) -> str:
+        if len(tag) > _LONGEST_TAG:
+            raise CaresnbError(
+                f"A tag has at most {_LONGEST_TAG} letters: shorten it, or make it a note."
+            )
+        used = (remark.text for remark in self.read() if remark.kind == "tag")
+        return next((each for each in used if each.casefold() == tag.casefold()), tag)
+
+    def _append(self, entry: dict[str, Any]) -> None:
+        time = datetime.now(UTC).isoformat(timespec="microseconds")
+        head = {"format_version": FORMAT_VERSION, "time": time}
+        line = json.dumps(head | entry, ensure_ascii=False).encode() + b"\n"
+        try:
+            # The lock holds off a rerun, which copies the folder and then discards the original.
+            with lock_run(self.folder):
+                path = self._own_file()
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with path.open("a+b") as file:
+                    file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
+                    # After a torn write, the fragment must not swallow the next line.
+                    file.write(line if file.read(1) in (b"", b"\n") else b"\n" + line)
+                    file.flush()
+                    os.fsync(file.fileno())
+        except OSError as error:
+            raise CaresnbError(
+                f"Cannot save in {self.folder} ({error.strerror or error}): check that you may "
+                "write to it and that the disk has room, or give another folder as `tags`."
+            ) from error
+
+    def _own_file(self) -> Path:
+        if self._of_run and not self.folder.exists():
+            return early_folder(self.folder) / FOLDER / f"{self._name}-early.jsonl"
+        return self.folder / FOLDER / f"{self._name}.jsonl"
+
+
+def _parse(path: Path, content: bytes) -> tuple[list[Remark], set[str], list[str]]:
+    remarks, removed, problems = [], set[str](), []
+    for number, line in enumerate(content.splitlines(), 1):
+        try:
+            entry = json.loads(line)
+            if entry["format_version"] > FORMAT_VERSION:
+                raise CaresnbError(f"{path} was written by a newer caresnb: upgrade to read it.")
+            if "removes" in entry:
+                removed.update(entry["removes"])
+            else:
+                remarks.append(_remark(entry))
+        except (ValueError, KeyError, TypeError):
+            if line.strip():
+                problems.append(
+                    f"{path}, line {number}, is incomplete, so that one tag or note is lost: add "
+                    "it again, and delete the line."
+                )
+    return remarks, removed, problems
+
+
+def _remark(entry: dict[str, Any]) -> Remark:
+    row = tuple(entry["row"][name] for name in KEY)
+    texts = {name: entry[name] for name in ("id", "time", "reply", "kind", "text")}
+    if not all(isinstance(each, str) for each in (*row, *texts.values())):
+        raise TypeError
+    return Remark(row=row, **texts)

@@ -1,0 +1,135 @@
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from exploring import find, open_tab, run, shown, tag, text
+from tables import confident, questions, scored
+
+import caresnb
+from caresnb.explorer.tags import TagLog
+from caresnb.table import to_rows
+
+
+@pytest.fixture
+def table():
+    return scored("AAAA", "BBBA")
+
+
+def kept(explorer):
+    return explorer.tags[["item_id", "text"]].to_numpy().tolist()
+
+
+def test_tags_and_notes_are_saved_at_once_counted_and_filtered_on(table, tmp_path):
+    explorer = caresnb.explore(table, tags=tmp_path / "new" / "folder")
+    tag(explorer, " Missed   negation ")
+    explorer.next.click()
+    tag(explorer, "missed negation")
+    find(explorer, "Add a note").value = "The key is doubtful."
+    assert text(explorer.position) == "2 of 3"
+    assert find(explorer, "Add a tag").value == ""
+    later = caresnb.explore(table[::-1], tags=tmp_path / "new" / "folder")
+    assert kept(later) == [
+        ["0", "Missed negation"],
+        ["1", "Missed negation"],
+        ["1", "The key is doubtful."],
+    ]
+    later.controls["tag"].value = "Missed negation"
+    later.controls["search"].value = "Question 0"
+    assert "Missed negation12(a note)01" in text(open_tab(later, "Tag counts"))
+    later.controls["search"].value, later.controls["tag"].value = "", "(none yet)"
+    assert shown(later) == ["2"]
+    tag(later, "dose")
+    assert shown(later) == []
+
+
+def test_two_notebooks_lose_nothing_of_each_other(table, tmp_path):
+    first, second = (caresnb.explore(table, tags=tmp_path) for _ in range(2))
+    for explorer, note in ((first, "mine"), (second, "yours")):
+        find(explorer, "Add a note").value = note
+    find(first, "Remove this note").click()
+    assert kept(first) == kept(second) == [["0", "yours"]]
+    assert "note yours" in text(first)
+
+
+def test_writers_at_the_same_moment_all_arrive(table, tmp_path):
+    def write(name):
+        log = TagLog(tmp_path)
+        for number in range(10):
+            log.add(to_rows(table)[0], "note", f"{name}{number}")
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(write, "abc"))
+    assert len({remark.text for remark in TagLog(tmp_path).read()}) == 30
+
+
+def notebook(folder):
+    """The cells of a dimension notebook, up to the explorer."""
+    audit = caresnb.Audit("factuality", {"model": "baseline:first", "output_dir": str(folder)})
+    model = audit.load_model()
+    table = run(questions("BB"), model)
+    explorer = caresnb.explore(table, **audit.for_explore(table, model))
+    return explorer, lambda: audit.save(table, model)
+
+
+def test_tags_made_before_and_after_saving_outlive_a_rerun(tmp_path):
+    explorer, save = notebook(tmp_path / "out")
+    tag(explorer, "early")
+    assert not list(tmp_path.glob("out/*/[!.]*")), "a run appears whole or not at all"
+    assert kept(notebook(tmp_path / "out")[0]) == [["0", "early"]]
+    saved = save()
+    tag(explorer, "late")
+    again, save_again = notebook(tmp_path / "out")
+    assert save_again().path == saved.path
+    assert list(saved.path.parent.iterdir()) == [saved.path]
+    moved = shutil.copytree(saved.path, tmp_path / "sent by email")
+    opened = caresnb.explore(caresnb.open_run(moved))
+    assert kept(opened) == kept(again) == [["0", "early"], ["0", "late"]]
+
+
+def test_a_tag_on_a_kind_of_confidence_belongs_to_the_saved_row(tmp_path):
+    table = confident([0.9], [0])
+    tag(caresnb.explore(caresnb.confidences(table), tags=tmp_path), "too sure")
+    assert kept(caresnb.explore(table, tags=tmp_path)) == [["0", "too sure"]]
+
+
+def test_a_tag_says_when_the_reply_has_changed_and_stays_with_its_model(table, tmp_path):
+    tag(caresnb.explore(table, tags=tmp_path), "guess")
+    assert "earlier reply" not in text(caresnb.explore(table, tags=tmp_path))
+    changed = caresnb.explore(scored("AAAA", "CBBA"), tags=tmp_path)
+    assert "tag guess (made on an earlier reply)" in text(changed)
+    assert changed.tags.same_reply.tolist() == [False]
+    assert kept(caresnb.explore(table.assign(model="another"), tags=tmp_path)) == []
+
+
+def test_a_torn_line_is_reported_and_costs_no_other(table, tmp_path):
+    explorer = caresnb.explore(table, tags=tmp_path)
+    tag(explorer, "one")
+    (path,) = tmp_path.glob("tags/*.jsonl")
+    assert json.loads(path.read_text())["format_version"] == 1
+    path.write_text(path.read_text() + '{"format_version": 1, "ti')
+    tag(explorer, "two")
+    assert kept(explorer) == [["0", "one"], ["0", "two"]]
+    assert "line 2, is incomplete" in text(explorer)
+
+
+def test_a_newer_format_is_refused(table, tmp_path):
+    (tmp_path / "tags").mkdir()
+    (tmp_path / "tags" / "future.jsonl").write_text('{"format_version": 2}')
+    explorer = caresnb.explore(table, tags=tmp_path)
+    assert "newer caresnb: upgrade" in text(explorer)
+    with pytest.raises(caresnb.CaresnbError, match="newer caresnb"):
+        kept(explorer)
+
+
+def test_what_cannot_be_saved_says_so(table, tmp_path):
+    explorer = caresnb.explore(table, tags=tmp_path)
+    tag(explorer, "x" * 61)
+    assert "NOT SAVED. A tag has at most 60" in text(explorer)
+    (tmp_path / "tags").write_text("in the way")
+    tag(explorer, "dose")
+    assert "NOT SAVED. Cannot save in" in text(explorer)
+    assert "You wrote: dose" in text(explorer)
+    homeless = caresnb.explore(table)
+    assert find(homeless, "Add a tag").disabled
+    assert "give a folder as `tags`" in text(homeless)
