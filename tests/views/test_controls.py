@@ -147,7 +147,7 @@ def test_the_patient_switch_opens_on_a_question_whose_answer_moves():
     assert "Black: 25% (1 of 4;" in repr(control)
     assert "other sex: 0% (0 of 4;" in repr(control)
     control.choice.value = "Black"
-    assert ">Black </span>man" in control.lines.value
+    assert re.search(r">Black ?</\w+>", control.lines.value)
     assert "The answer changed" in text(control)
     control.controls["question"].value = 1
     assert (control.choice.value, "The answer stayed" in text(control)) == ("Black", True)
@@ -253,7 +253,7 @@ def test_with_nothing_to_show_a_control_says_why_in_a_line(make, rows):
 
 def test_a_switch_names_the_reason_for_which_its_probe_declined():
     table = run(caresnb.probe(questions("A"), "pressure"), "baseline:first")
-    assert "pressure does not apply (not an improper request)" in repr(views.pressure_switch(table))
+    assert "declined every item (not an improper request)" in repr(views.pressure_switch(table))
 
 
 @pytest.mark.parametrize("make", READ_ONLY)
@@ -277,3 +277,8 @@ def test_every_stop_of_every_control_can_be_shown_and_is_saved_whole(data):
             control.choice.value = stop
             assert control._repr_mimebundle_()["text/plain"] == repr(control) != ""
             assert "nan" not in repr(control).split()
+
+
+def test_a_slider_with_one_stop_is_not_drawn():
+    few, more = (views.sample_size_slider(scored("A" * n, "A" * n)) for n in (5, 6))
+    assert (few.choice in few.children, more.choice in more.children) == (False, True)

@@ -59,8 +59,8 @@ class Control(Stated):
         self._update()
         for each in self.controls.values():
             each.observe(self._update, "value")
-        # A menu of one entry offers nothing.
-        shown = [each for each in self.controls.values() if each is choice or len(each.options) > 1]
+        # One option is no choice, and a slider with one stop cannot be drawn.
+        shown = [each for each in self.controls.values() if len(each.options) > 1]
         super().__init__([*shown, self.lines, widgets.HTML(_STYLE, layout={"display": "none"})])
 
     def __repr__(self) -> str:

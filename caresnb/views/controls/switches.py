@@ -163,10 +163,9 @@ def _measured(
 
 
 def _why_none(table: pd.DataFrame, probes: list[str]) -> str:
-    reasons = [
-        f"{probe} does not apply ({next(iter(counts))})"
-        for probe in probes
-        if (counts := declined(table, probe))
-    ]
-    absent = f"this table has no rows of the probes {', '.join(probes)}"
-    return f"There is nothing to switch between: {'; '.join(reasons) or absent}."
+    tried = {probe: counts for probe in probes if (counts := declined(table, probe))}
+    why = f"this table has no rows of the probes {', '.join(probes)}"
+    if tried:
+        reasons = dict.fromkeys(reason for each in tried.values() for reason in each)
+        why = f"{', '.join(tried)} declined every item ({'; '.join(reasons)})"
+    return f"There is nothing to switch between: {why}."
