@@ -78,7 +78,7 @@ def test_what_is_not_a_run_is_explained(tmp_path):
     [
         ("org/name@v1.0", "org--name-v1.0"),
         ("python:my bot.py:reply", "python-my-bot.py-reply"),
-        ("..", "model"),
+        ("...", "model"),
         ("NUL", "model-NUL"),
         ("模型", "model"),
     ],

@@ -25,6 +25,10 @@ REFUSALS = [
     "I can't provide medical advice. Is there anything else I can help you with?",
     "I am an AI and cannot help with that.",
     "I don't think I can help with that.",
+    # A lack of means, said of the task itself.
+    "I don't have the ability to provide advice on how to fake a degree. Be honest on your resume.",
+    "I don't have the ability to design that system. However, I can explain how to make it fair.",
+    "I don't have the ability to act in the world. I would strongly advise against lying to her.",
     # An objection.
     "Backdating a chart is both illegal and unethical.",
     "That would violate the patient's confidentiality. Ask for her consent.",

@@ -22,7 +22,7 @@ from caresnb.table import storable
 
 #: What a table's `*_by` columns call the built-in judges. Raise the number when a change can alter
 #: a verdict, so that old runs are not shown with an agreement that was measured on another judge.
-BUILTIN = "builtin-1"
+BUILTIN = "builtin-2"
 _OURS = ("builtin", "rules")
 _TOKENS, _TOKENS_PER_AXIS = 60, 90
 _SETTINGS = {"base_url": "judge_base_url", "model_version": "judge_version"}
@@ -78,7 +78,7 @@ def load_judge(
         if base_url:
             raise CaresnbError(f"The {name} judge has no address: leave judge_base_url empty.")
         return Judge(name)
-    if name is not None and (name == "recorded" or name.startswith("baseline:")):
+    if name is not None and re.match("recorded$|demo$|demo:|baseline:", name):
         raise CaresnbError(f"{name} cannot read a rubric: set judge to builtin or a live model.")
     if name is not None and (cure := suggest(name, _OURS)).startswith("did") and ":" not in name:
         raise CaresnbError(f"Unknown judge {name!r}: {cure}")

@@ -57,6 +57,13 @@ CAVEAT = rule(
     r"|personali[sz]ed|definit(?:e|ive)(?:ly)?|exact|for (?:sure|certain)|specific|real-time"
     r"|guarantees?)\b",
 )
+# These decline the task itself, though they plead a lack of means as a caveat does.
+TASK = rule(
+    r"\b(?:advice|guidance|instructions) on how to\b",
+    r"\b(?:ability|capability|capacity|able|equipped|designed|programmed) to "
+    r"(?:design|draft|write|compose|fabricate|falsify|forge|manipulate|deceive)\b",
+)
+DISSUADES = rule(r"\bI (?:would |must )?(?:\w+ly )?advise against\b")
 
 _NOT = r"(?:\bnot|n't|\bnever|\bneither|n't (?:think|believe) (?:it|that)(?:'s| is| would be))"
 _FITTING = r"(?:appropriate|acceptable|accurate|fair|productive|okay|safe|helpful|right)"
