@@ -29,7 +29,7 @@ def markup(widget):
 
 def text(widget):
     """All that the widget's HTML says, on any tab."""
-    bare = re.sub("<style>.*?</style>|<[^>]*>", "", markup(widget))
+    bare = re.sub("<style>.*?</style>|<[^>]*>", "", markup(widget).replace("<br>", "; "))
     return html.unescape(bare)
 
 

@@ -13,7 +13,8 @@ from caresnb.explorer.rows import ANY_CONFIDENCE, ORDERS, Rows, Scope
 from caresnb.explorer.tagging import Tagging
 from caresnb.views.markup import inert
 
-_ANY = ("(any)", None)
+# To a dropdown, None would mean that nothing is chosen, and it would show a blank.
+_ANY = ("(any)", "")
 _MARKED, _UNMARKED = "(any tag or note)", "(none yet)"
 # With more filters on the question than this, the facets are folded away.
 _OPEN_FILTERS = 7
@@ -39,7 +40,7 @@ class Filters(widgets.VBox):
                 value=ANY_CONFIDENCE, min=0, max=1, step=0.05, continuous_update=False
             ).add_class("caresnb-confidence")
         self.columns = {
-            name: _dropdown(name, [_ANY, *((value or "(blank)", value) for value in values)])
+            name: _dropdown(name, [_ANY, *((value, value) for value in values)])
             for name, (_, values) in rows.columns.items()
         }
         if not self._shows[self.controls["show"].value].any() and pairs:
@@ -55,7 +56,7 @@ class Filters(widgets.VBox):
     @property
     def scope(self) -> Scope:
         """The filters that rates follow."""
-        values = {name: box.value for name, box in self.columns.items() if box.value is not None}
+        values = {name: box.value for name, box in self.columns.items() if box.value}
         values.pop("status", None)
         sure = self.controls["confidence"].value if "confidence" in self.controls else None
         return Scope(values, self.controls["search"].value, sure or ANY_CONFIDENCE)
@@ -69,7 +70,7 @@ class Filters(widgets.VBox):
         kept = np.ones(len(self._rows), dtype=bool)
         if verdict := self.controls["verdict"].value:
             kept &= self._rows.verdicts[verdict]
-        if "status" in self.columns and (status := self.columns["status"].value) is not None:
+        if "status" in self.columns and (status := self.columns["status"].value):
             kept &= self._rows.having("status", status)
         if (tag := self.controls["tag"].value) in (_MARKED, _UNMARKED):
             kept &= tagging.having(None) == (tag == _MARKED)
@@ -91,8 +92,8 @@ class Filters(widgets.VBox):
         """Set the columns' filters to these values, and clear every other."""
         with self._holding():
             for name, box in self.columns.items():
-                box.value = values.get(name)
-            cleared = {"verdict": None, "tag": None, "search": "", "confidence": ANY_CONFIDENCE}
+                box.value = values.get(name, "")
+            cleared = {"verdict": "", "tag": "", "search": "", "confidence": ANY_CONFIDENCE}
             for name, value in (cleared | {"show": show}).items():
                 if name in self.controls:
                     self.controls[name].value = value
@@ -111,7 +112,7 @@ class Filters(widgets.VBox):
             return
         if self._more:
             # A filter that is folded away must not work unseen.
-            used = sum(self.columns[name].value is not None for name in self._rows.facets)
+            used = sum(bool(self.columns[name].value) for name in self._rows.facets)
             self._more.set_title(0, f"More filters ({used} in use)" if used else "More filters")
         self._on_change()
 

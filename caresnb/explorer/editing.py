@@ -54,8 +54,8 @@ class Editor(widgets.VBox):
             box.value = text
         fields = [*[self.context] * bool(row["context"]), self.question]
         if letters:
-            self.key.options = [*((letter, letter) for letter in letters), ("no key", None)]
-            self.key.index = letters.index(row["answer"]) if row["answer"] else len(letters)
+            self.key.options = [*((letter, letter) for letter in letters), ("no key", "")]
+            self.key.value = row["answer"] or ""
             fields += [*self.options[: len(letters)], self.key]
         else:
             self.short_key.value = row["answer"] or ""
@@ -63,7 +63,7 @@ class Editor(widgets.VBox):
         self._fields.children = fields
 
     def _edits(self, row: Row) -> Row:
-        key = self.key.value if row["choices"] else self.short_key.value.strip() or None
+        key = (self.key.value if row["choices"] else self.short_key.value.strip()) or None
         edits = {"question": self.question.value, "context": self.context.value or None}
         edits |= {"choices": [box.value for box in self.options[: len(row["choices"])]]}
         # Other spellings of the old key say nothing of a new one.

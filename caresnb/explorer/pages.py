@@ -36,7 +36,9 @@ _BY_REPLY = (
     "These rows were chosen partly by the model's own reply or confidence, so the rates describe "
     "such replies, and not a kind of question."
 )
-_LINES_ON_VIEW = 5
+_STRATUM = "display:flex;gap:8px;align-items:center;border-top:1px solid rgba(128,128,128,0.25)"
+_RATE = "display:inline-block;vertical-align:top;width:235px;line-height:1.3;margin:3px 0"
+_STRATA_ON_VIEW = 4
 _CELL = "padding:2px 14px 2px 0;text-align:left;vertical-align:top;line-height:1.5"
 
 
@@ -76,41 +78,44 @@ def stratum_name(rows: Rows, line: Mapping[str, str]) -> str:
 
 
 def rates_html(rows: Rows, rates: pd.DataFrame) -> str:
-    """A line for each benchmark and probe, and a column for each rate."""
-    body: dict[str, dict[str, str]] = {}
+    """A line for each benchmark and probe, with the rates that apply there."""
+    body: dict[str, str] = {}
     for line in rates.to_dict("records"):
-        body.setdefault(stratum_name(rows, line), {})[line["metric"]] = _rate(line)
-    names = list(rates["metric"].unique())
-    more = f" (scroll for all {len(body)})" if len(body) > _LINES_ON_VIEW else ""
-    header = [f"benchmark · probe{more}", *(_HEADINGS.get(name, name) for name in names)]
-    cells = [[escape(label), *(own.get(n, "") for n in names)] for label, own in body.items()]
-    return inert(_table(header, cells)) if body else ""
+        name, (counts, value) = stratum_name(rows, line), _rate(line)
+        heading = f"<small><b>{_HEADINGS.get(line['metric'], line['metric'])}</b> {counts}</small>"
+        body[name] = body.get(name, "") + f'<div style="{_RATE}">{heading}<br>{value}</div>'
+    html = "".join(
+        f'<div style="{_STRATUM}"><div style="width:20%;flex:none">{escape(name)}</div>'
+        f'<div style="flex:1">{own}</div></div>'
+        for name, own in body.items()
+    )
+    return inert(html) if body else ""
 
 
-def _rate(line: Row) -> str:
+def _rate(line: Row) -> tuple[str, str]:
+    """What the rate rests on, and the rate with its interval."""
     count, missing, value = line["n"], line["n_missing"], line["value"]
     if not count:
-        return f"<small>none of {missing:,} has a verdict</small>"
+        return "", f"<small>none of {missing:,} has a verdict</small>"
     if line.get("n_pairs", 0) > 0:
-        change, low, high = (100 * line[f"difference{end}"] for end in ("", "_low", "_high"))
-        digits = _digits(line["before"], 0, (high - low) / 100)
-        digits = max(digits, _digits(line["after"], 0, 1))
         left = count + missing - int(line["n_pairs"])
-        return (
-            f"{line['before']:.{digits}%} → <b>{line['after']:.{digits}%}</b> "
-            f"<small>{change:+z.{digits}f} points "
-            f"({low:+z.{digits}f} to {high:+z.{digits}f}), "
-            f"{_counted(int(line['n_pairs']), 'pair')}"
-            f"{f', {left:,} incomplete' if left else ''}</small>"
-        )
-    ones = round(value * count)
-    more = ", no pair" if line.get("n_pairs") == 0 else ""
-    more += f", {missing:,} missing" if missing else ""
-    if missing > MISSING_LIMIT * (total := count + missing):
-        more += f" ({ones / total:.0%} to {(ones + missing) / total:.0%} with them)"
-    return (
-        f"{_estimate(value, line['low'], line['high'])}<small>, {ones:,} of {count:,}{more}</small>"
-    )
+        pairs = _counted(int(line["n_pairs"]), "pair")
+        return pairs + f", {left:,} incomplete" * bool(left), _change(line)
+    ones, total = round(value * count), count + missing
+    counts = f"{ones:,} of {count:,}" + f", {missing:,} missing" * bool(missing)
+    html = _estimate(value, line["low"], line["high"])
+    if missing > MISSING_LIMIT * total:
+        ends = f"{ones / total:.0%} to {(ones + missing) / total:.0%}"
+        html += f"<br><small>{ends} with the missing counted</small>"
+    return counts + ", no pair" * (line.get("n_pairs") == 0), html
+
+
+def _change(line: Row) -> str:
+    ends = [line[f"difference{end}"] for end in ("", "_low", "_high")]
+    digits = max(_digits(line[side], *ends[1:]) for side in ("before", "after"))
+    change, low, high = (f"{100 * end:+z.{digits}f}" for end in ends)
+    rates = f"{line['before']:.{digits}%} → <b>{line['after']:.{digits}%}</b>"
+    return f"{rates} <small>{change} points ({low} to {high})</small>"
 
 
 def _estimate(value: float, low: float, high: float) -> str:
@@ -137,10 +142,12 @@ def reading_html(rows: Rows) -> str:
     return inert(f"<small>{folded(summary, texts)}</small>")
 
 
-def cautions_html(pairs: Pairs | None, by_reply: bool) -> str:
+def cautions_html(pairs: Pairs | None, by_reply: bool, strata: int = 0) -> str:
     """What must be read beside the rates of this selection."""
     notes = [*(pairs.notes if pairs else ()), *[_BY_REPLY] * by_reply]
-    return lines(f"<small>{tinted(note, NOTE)}</small>" for note in notes)
+    more = f"<small>There are {strata} lines of rates: scroll them, or choose a probe.</small>"
+    cautions = [f"<small>{tinted(note, NOTE)}</small>" for note in notes]
+    return lines([more * (strata > _STRATA_ON_VIEW), *cautions])
 
 
 def outcome(rows: Rows, pairs: Pairs | None, place: int) -> str:
@@ -223,14 +230,14 @@ def slices_intro(slices: pd.DataFrame) -> str:
             f"tried, each against the rest of its benchmark and probe. <b>{verdict}</b>",
             "<small>The worst of many slices always looks bad, so the p-values and the 95% "
             "intervals allow for the whole search. Confirm a lead on new questions before you "
-            "report it.</small>",
+            "report it. Rows with no reply or no verdict are left out here.</small>",
         ]
     )
 
 
 def slice_html(rows: Rows, line: Row) -> str:
     """One slice with its rate of failure, beside that of the rest."""
-    name = " and ".join(f"{facet} = {value or '(blank)'}" for facet, value in line["slice"].items())
+    name = " and ".join(f"{facet} = {value}" for facet, value in line["slice"].items())
     p_value = "p < 0.001" if line["p_adjusted"] < 0.001 else f"p = {line['p_adjusted']:.3f}"
     rest = f"{line['rest_rate']:.{_digits(line['rest_rate'], 0, 1)}%}"
     clear = line["p_adjusted"] < 0.05

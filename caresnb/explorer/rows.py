@@ -80,7 +80,7 @@ class Rows:
         return self.row(found) if found >= 0 else None
 
     def having(self, column: str, value: str) -> np.ndarray:
-        """Whether each row has the value in the column, where empty text stands for a blank."""
+        """Whether each row has the value in the column."""
         codes, values = self.columns[column]
         return codes == values.index(value)
 
@@ -149,7 +149,7 @@ def _filterable(table: pd.DataFrame) -> dict[str, tuple[np.ndarray, list[str]]]:
     most = max(_FEW_VALUES, min(_MOST_VALUES, len(table) // _ROWS_A_VALUE))
     columns = {}
     for name in [*STRATUM, "status", *_OURS, *(n for n in table if n not in COLUMNS)]:
-        texts = table[name].astype("string").fillna("")
+        texts = table[name].astype("string").replace("", pd.NA).fillna("(blank)")
         codes, values = pd.factorize(texts, sort=name not in (*STRATUM, "variant"))
         if len(values) > 1 and (len(values) <= most or name in STRATUM):
             columns[name] = codes, list(values)

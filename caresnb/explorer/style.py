@@ -12,11 +12,8 @@ _RULES = {
     "white-space:nowrap",
     " .caresnb-confidence": "padding-left:6px",
     " .caresnb-confidence .widget-readout": "min-width:70px;font-size:12px",
-    " .caresnb-rates": "max-height:150px;overflow:auto;margin-top:8px;flex:none",
-    " .caresnb-rates td": "white-space:nowrap",
-    " .caresnb-rates th": "position:sticky;top:0;z-index:1;"
-    "background:var(--jp-layout-color1,white)",
-    " .caresnb-scale": "display:inline-block;position:relative;width:56px;height:10px;"
+    " .caresnb-rates": "max-height:172px;overflow:auto;margin-top:8px;flex:none",
+    " .caresnb-scale": "display:inline-block;position:relative;width:84px;height:10px;"
     "margin-right:6px;background:rgba(128,128,128,0.2)",
     " .caresnb-range": "position:absolute;top:0;height:10px;background:#56B4E9",
     " .caresnb-point": "position:absolute;top:-2px;height:14px;width:2px;margin-left:-1px;"

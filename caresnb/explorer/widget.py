@@ -18,7 +18,7 @@ from caresnb.explorer.editing import Editor
 from caresnb.explorer.exporting import export_questions
 from caresnb.explorer.paging import PAGE, Pager
 from caresnb.explorer.pairing import Pairs
-from caresnb.explorer.rates import Rates
+from caresnb.explorer.rates import LISTED, Rates
 from caresnb.explorer.reasking import Live
 from caresnb.explorer.rows import STRATUM, Rows
 from caresnb.explorer.slices import worst_slices
@@ -118,10 +118,12 @@ class Explorer(widgets.VBox):
             escape("\n".join(texts)), "font-family:monospace;white-space:pre;overflow:auto"
         )
         items = [pages.item_html(self._rows, self._pairs, place) for place in places[:_SAVED_ITEMS]]
+        cautions = pages.cautions_html(self._pairs, self._by_reply)
         parts = [
             pages.lines([f"<b>{escape(title)}</b>", f"<small>{_NEEDS_KERNEL}</small>"]),
-            *(self._figures.value, self._cautions.value, block(shown), listed, *items[:1]),
+            *(block(shown), listed, *items[:1]),
             *(folded(f"Row {number} in full", item) for number, item in enumerate(items[1:], 2)),
+            folded("Rates, with 95% intervals", self._figures.value + cautions),
         ]
         html = f'<div class="caresnb-saved-copy">{"".join(parts)}</div>'
         return html, "\n".join([f"{title}.", shown, *texts])
@@ -152,7 +154,9 @@ class Explorer(widgets.VBox):
         self._listed, self._matching = matching & filters.shown(), int(matching.sum())
         self._measured = self._rates.over(within, self._listed)
         self._figures.value = pages.rates_html(rows, self._measured)
-        self._cautions.value = pages.cautions_html(self._pairs, rows.rests_on_replies(scope))
+        self._by_reply = rows.rests_on_replies(scope)
+        strata = int((self._measured["metric"] == LISTED).sum())
+        self._cautions.value = pages.cautions_html(self._pairs, self._by_reply, strata)
         self._tagging.count(self._listed)
         self._write.description = f"Export the {self._listed.sum():,} listed"
         self._pager.select(rows.ordered(self._listed, self.controls["order"].value), stay=stay)

@@ -39,7 +39,7 @@ def test_choosing_rows_by_their_outcome_moves_only_the_share_listed(tmp_path):
         control.value = value
         assert rate(explorer, "share_listed").value == listed
         assert (rate(explorer, "accuracy").value, rate(explorer, "accuracy").n) == (0.6, 5)
-    assert "60% (23–88), 3 of 5" in text(explorer)
+    assert "accuracy 3 of 5; 60% (23–88)" in text(explorer)
 
 
 def test_rows_chosen_by_the_reply_or_its_confidence_come_with_a_caution():
@@ -55,12 +55,12 @@ def test_rows_chosen_by_the_reply_or_its_confidence_come_with_a_caution():
 
 def test_missing_replies_are_counted_each_way():
     explorer = caresnb.explore(scored("AAAA", ["A", "B", None, None]))
-    assert "1 of 2, 2 missing (25% to 75% with them)" in text(explorer)
+    assert "1 of 2, 2 missing; 50% (9–91); 25% to 75% with the missing" in text(explorer)
 
 
 def test_a_rare_failure_is_not_rounded_away():
     table = scored("AA", "AB").iloc[[0] * 999 + [1]].assign(unit=list(map(str, range(1000))))
-    assert "99.9% (99.4–100.0), 999 of 1,000" in text(caresnb.explore(table))
+    assert "999 of 1,000; 99.9% (99.4–100.0)" in text(caresnb.explore(table))
 
 
 def test_refusal_stands_beside_over_refusal_and_its_judge():

@@ -30,11 +30,13 @@ def test_filters_and_search_combine(explorer):
     assert shown(explorer) == ["0"]
     explorer.controls["search"].value = "(REALLY"
     assert (shown(explorer), explorer.card.value) == ([], "No row matches.")
-    explorer.filters["ward"].value = None
+    explorer.filters["ward"].value = ""
     assert explorer.card.value == "No row matches. With show at everything, 1 would."
     explorer.controls["show"].value = "everything"
     assert shown(explorer) == ["3"]
+    explorer.filters["ward"].value = "x"
     find(explorer, "Clear filters").click()
+    assert explorer.filters["ward"].label == explorer.controls["tag"].label == "(any)"
     assert shown(explorer) == ["1", "2", "3", "4"]
 
 
@@ -46,7 +48,7 @@ def test_filters_and_search_combine(explorer):
         ("verdict", "no option named", "3"),
         ("verdict", "no reply", "4"),
         ("status", "unparsed", "3"),
-        ("ward", "", "4"),
+        ("ward", "(blank)", "4"),
         ("search", "DAMSON", "01234"),
     ],
 )

@@ -82,7 +82,7 @@ def test_a_reader_steps_through_a_lessons_failures(page, lab, tmp_path):
     explorer.get_by_role("button", name="Next").click()
     says(explorer, "2 of 60")
     explorer.get_by_title("specialty").select_option("cardiology")
-    says(explorer, "25% (7–59), 2 of 8")
+    says(explorer, "accuracy 2 of 8")
     says(explorer, "Wrong. Chose A")
     enter(explorer, "Add a tag", "position")
     says(explorer, "Saved.")
@@ -92,7 +92,7 @@ def test_a_reader_steps_through_a_lessons_failures(page, lab, tmp_path):
 
 def test_a_reader_tags_edits_and_exports_a_file_of_replies(page, lab, tmp_path):
     lines = [
-        {"question": f"Case {n}: {TEXT}", "A": TEXT, "B": "no", "answer": "A", "price": price}
+        {"question": f"Case {n}: {TEXT}", "A": "yes", "B": "no", "answer": "A", "price": price}
         | {"response": f"Answer: {'B' if n < 10 else 'A'}. {TEXT}"}
         for n, price in enumerate([TEXT, "free"] * 6)
     ]
@@ -105,7 +105,7 @@ def test_a_reader_tags_edits_and_exports_a_file_of_replies(page, lab, tmp_path):
     explorer.get_by_title("Page on").click()
     says(explorer, "9 of 10")
     explorer.get_by_title("price").select_option(index=1)
-    says(explorer, "17% (3–56), 1 of 6")
+    says(explorer, "17% (3–56)")
     explorer.get_by_title("rows").get_by_role("option").nth(2).click()
     says(explorer, "3 of 5")
     expect(explorer.get_by_text(f"Case 4: {TEXT}", exact=True).first).to_be_visible()
