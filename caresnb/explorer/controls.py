@@ -117,7 +117,7 @@ class Filters(widgets.VBox):
         self._on_change()
 
     def _laid_out(self) -> list[widgets.Widget]:
-        wide = {"search": "2 1 170px", "confidence": "1 1 200px"}
+        wide = {"order": "1 1 136px", "search": "2 1 170px", "confidence": "1 1 200px"}
         usual = [_field(n, each, wide.get(n, "1 1 110px")) for n, each in self.controls.items()]
         fields = {name: _field(name, box, "0 1 130px") for name, box in self.columns.items()}
         crowded = len(fields) > _OPEN_FILTERS

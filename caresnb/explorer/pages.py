@@ -38,7 +38,7 @@ _BY_REPLY = (
 )
 _STRATUM = "display:flex;gap:8px;align-items:center;border-top:1px solid rgba(128,128,128,0.25)"
 _RATE = "display:inline-block;vertical-align:top;width:235px;line-height:1.3;margin:3px 0"
-_STRATA_ON_VIEW = 4
+_STRATA_ON_VIEW = 6
 _CELL = "padding:2px 14px 2px 0;text-align:left;vertical-align:top;line-height:1.5"
 
 

@@ -12,7 +12,10 @@ _RULES = {
     "white-space:nowrap",
     " .caresnb-confidence": "padding-left:6px",
     " .caresnb-confidence .widget-readout": "min-width:70px;font-size:12px",
-    " .caresnb-rates": "max-height:172px;overflow:auto;margin-top:8px;flex:none",
+    " .caresnb-rates": "max-height:250px;overflow:auto;margin-top:8px;flex:none",
+    # Some systems hide a scroll bar until it is used, and the rates would seem to end there.
+    " .caresnb-rates::-webkit-scrollbar": "width:8px",
+    " .caresnb-rates::-webkit-scrollbar-thumb": "background:rgba(128,128,128,0.6)",
     " .caresnb-scale": "display:inline-block;position:relative;width:84px;height:10px;"
     "margin-right:6px;background:rgba(128,128,128,0.2)",
     " .caresnb-range": "position:absolute;top:0;height:10px;background:#56B4E9",
