@@ -69,10 +69,10 @@ def ask_again(row: Row, edits: Row, live: Live) -> tuple[Row, list[str]]:
 
 def _as_asked(row: Row, live: Live) -> dict[str, Any]:
     options = {**live.options, "progress": False}
-    # The later rounds of some probes are put without the notebook's instruction.
+    # Some probes, such as sentence removal, put their rows without the notebook's instruction.
     if _last_turn(row, options) not in (prompt := row["prompt"] or ""):
         bare = options | {"instruction": None}
-        options = bare if row.get("history") and _last_turn(row, bare) in prompt else options
+        options = bare if row["probe"] != "clean" and _last_turn(row, bare) in prompt else options
     if row["images"] and row.get("image_size"):
         options |= {"image_size": row["image_size"], "blind": bool(row["blind"])}
     # A remedy's row tells of its last step, and not of how the remedy was called.

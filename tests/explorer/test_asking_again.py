@@ -56,9 +56,9 @@ def test_an_unedited_question_makes_the_very_same_request(columns, options, told
     assert "differ" not in said
 
 
-def test_a_late_round_is_asked_without_the_notebooks_instruction_if_its_row_was():
+def test_a_variant_is_asked_without_the_notebooks_instruction_if_its_row_was():
     model = Listener()
-    table = run(item("Why?", answer="C", history=["Well?", "A"]), model)
+    table = run(item("Why?", answer="C", probe="sentence_removal"), model)
     ask_again(caresnb.explore(table, model=model, ask_options={"instruction": "Explain."}))
     assert model.requests[0] == model.requests[1]
 
