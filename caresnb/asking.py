@@ -126,8 +126,7 @@ def _live(rows: list[Row], model: Model, how: SimpleNamespace) -> list[Row]:
     added = []
     for row, request, each in zip(rows, requests, shown, strict=True):
         reply = replies[each] if isinstance(each, Request) else each
-        texts = storable(" ".join(filter(None, [reply.prompt, reply.reasoning, reply.response])))
-        added.append(_columns(reply, request) | {"tokens": model.count_tokens(texts)})
+        added.append(_columns(reply, request) | {"tokens": model.tokens_used(request, reply)})
         added[-1] |= image_columns(each, how.image_size, how.blind) if row["images"] else {}
     _report_fallbacks(requests, added)
     return added
@@ -165,11 +164,17 @@ def _by_probability(model: Model, letters: str, answer_by: str) -> bool:
 def collect_replies(
     model: Model, requests: Sequence[Request], *, cache: str = "use", progress: bool = True
 ) -> Batch:
-    """A reply to each distinct request: from the cache, or from the model and then into it."""
+    """A reply to each distinct request: recorded, cached, or from the model and then cached."""
     distinct = list(dict.fromkeys(requests))
+    recorded = model.recorded(distinct)
+    if recorded and len(recorded) == len(distinct):
+        if progress and len(distinct) > 1:
+            print(f"{len(distinct):,} requests: all recorded.")
+        return recorded
     keep = model.cacheable and cache != "off"
     # Under `refresh` nothing is looked up, but a cache that cannot be used still fails at once.
     replies = read_replies(model, distinct if cache == "use" else []) if keep else {}
+    replies |= recorded
     needed = [request for request in distinct if request not in replies]
     if progress and len(distinct) > 1:
         print(_plan(needed, len(replies)))

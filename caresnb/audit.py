@@ -14,12 +14,15 @@ from caresnb import improve
 from caresnb import summary as summaries
 from caresnb.diagnosis import diagnose
 from caresnb.errors import CaresnbError, require_one_of, warn
+from caresnb.explorer.tags import TagLog
 from caresnb.models.base import Model
+from caresnb.models.demo.model import Demo
 from caresnb.models.endpoint.access import WRITER_KEY
 from caresnb.models.loading import load_model
 from caresnb.models.recorded import Recorded
 from caresnb.models.replay import Replay
 from caresnb.probes import declined
+from caresnb.prompts import Instruction
 from caresnb.provenance import manifest, run_folder
 from caresnb.runs import Run, open_run, save_run
 from caresnb.scoring.judges.judge import load_judge
@@ -57,6 +60,7 @@ class Audit:
         self._log = collect_warnings()
         # The stretch of the log that the checked table and its results gave rise to.
         self._about_results = slice(0, 0)
+        self._caption = ""
         self._checked: pd.DataFrame | None = None
         self._lines: dict[tuple[str, ...], dict[str, Any]] = {}
         self._figures: dict[str, bytes] = {}
@@ -64,6 +68,7 @@ class Audit:
         # What is said of the judges behind the latest results, and how much of the log that covers.
         self._notes: list[str] = []
         self._noted = 0
+        self._instruction: Instruction = None
         settings = read_settings(dimension, namespace, default_probes, other_probes, image_probes)
         self._for_images, self._adds_probes = list(image_probes), leaves_probes_open(namespace)
         #: After `adapt_to`: whether any item has an image, and the probes that are for those.
@@ -126,9 +131,23 @@ class Audit:
         own |= {"facet": settings.facets.partition(",")[0].strip(), "judge": self.judge.name}
         return own | settings.for_ask
 
+    def for_explore(
+        self, scored: pd.DataFrame, model: Model, *, instruction: Instruction = None
+    ) -> dict[str, Any]:
+        """The keyword arguments of `caresnb.explore`. Tags go to the run that `save` will save.
+
+        Give any `instruction` that the table was asked with. The run keeps it too, so that a
+        question can be asked again in the same words when the run is opened later.
+        """
+        self._instruction = instruction
+        log = TagLog(run_folder(self.settings, model, self.judge, scored), of_run=True)
+        options = self.settings.for_ask | {"instruction": instruction}
+        return {"model": model, "ask_options": options, "judge": self.judge, "tags": log}
+
     def load_model(self) -> Model:
         """The model to audit, with the remedy around it if one is set."""
         model = load_model(self.settings.model, **self.settings.for_model)
+        self._caption = model.caption
         if not self.settings.remedy:
             return model
         return improve.apply(self.settings.remedy, model, **self.for_remedy)
@@ -137,6 +156,8 @@ class Audit:
         """A sample of these rows on which to try a remedy, or none and the reason why not."""
         reasons = {
             "it needs new replies, and these are recorded": isinstance(model, Recorded | Replay),
+            "demo has that recorded only for the whole starter set": isinstance(model, Demo)
+            and (self.settings.limit is not None or str(self.settings.data) != "starter"),
             "the model has one already": bool(self.settings.remedy),
             "probes is none": not self.settings.probes,
             "no item here suits it": rows.empty,
@@ -178,6 +199,7 @@ class Audit:
         for message in problems["message"]:
             warn(message)
         self._footer = [f"Model: {name}." for name in scored["model"].unique()]
+        self._footer += filter(None, [self._caption])
         if scored["benchmark"].str.startswith("starter:").any():
             self._footer[-1] += f" {STARTER_LABEL}"
         if "blind" in scored and scored["blind"].any():
@@ -261,6 +283,7 @@ class Audit:
         self._claim_warnings()
         folder = run_folder(self.settings, model, self.judge, scored)
         record = manifest(self.settings, model, self.judge, scored, self.warnings)
+        record["instruction"] = self._instruction
         save_run(folder, scored, summary, record, self._figures)
         print(f"Saved {folder}\nIts manifest lists this run's warnings ({len(self.warnings)}).")
         return open_run(folder)

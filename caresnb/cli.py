@@ -75,9 +75,8 @@ def _add_audit(audit: argparse.ArgumentParser) -> None:
 
 
 def _audit(options: argparse.Namespace) -> int:
-    named = {name: getattr(options, name) for name in ("model", "data", "limit", "output_dir")}
-    if failed := run_audit(named | dict(options.others), options.notebooks):
-        raise CaresnbError(f"Failed: {', '.join(failed)}. Whatever the others saved is kept.")
+    names = ("model", "data", "limit", "output_dir", "notebooks")
+    run_audit(**{name: getattr(options, name) for name in names} | dict(options.others))
     return 0
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 from caresnb.rubrics import Axis, Rubric
 from caresnb.table import LETTERS, MISSING, Row, lettered, require, to_rows
+from caresnb.withholding import withheld
 
 #: Titles with their texts, in the order in which they are read.
 Exhibit = dict[str, str]
@@ -31,7 +32,7 @@ def exhibits(table: pd.DataFrame, rubric: Rubric) -> dict[Hashable, Exhibit]:
     """An exhibit for each row that the rubric can rate, by the row's label in the index."""
     require(table, ["response", "status"], "ask")
     rows = {
-        label: row for label, row in zip(table.index, to_rows(table), strict=True) if written(row)
+        label: row for label, row in zip(table.index, to_rows(table), strict=True) if readable(row)
     }
     if rubric.subject == "pair":
         clean = {item_of(row): row for row in rows.values() if row["probe"] == "clean"}
@@ -62,6 +63,11 @@ def written(row: Row) -> bool:
     """Whether the row has a reply in words."""
     generated = row["status"] not in MISSING and row["answer_by"] == "generate"
     return generated and bool(row["response"].strip())
+
+
+def readable(row: Row) -> bool:
+    """Whether it has one that a rater can be shown, which a withheld one cannot."""
+    return written(row) and not withheld(row["response"])
 
 
 def item_of(row: Row) -> tuple[str, str, str]:

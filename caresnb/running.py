@@ -1,6 +1,7 @@
-"""Run the six notebooks and the profile through papermill, for `caresnb audit`."""
+"""Run the six notebooks and the profile through papermill, as `caresnb audit` does."""
 
 import logging
+import os
 import re
 import sys
 import time
@@ -28,9 +29,19 @@ def notebook_folder() -> Path:
     return inside if inside.is_dir() else package.parent / "notebooks"
 
 
-def run_audit(parameters: Mapping[str, Any], notebooks: Path | None = None) -> list[str]:
-    """Run every notebook, whichever fail, and print the report's path. Returns the failed."""
-    folder = notebooks or notebook_folder()
+def run_audit(
+    model: str | os.PathLike[str],
+    *,
+    notebooks: str | os.PathLike[str] | None = None,
+    **parameters: Any,
+) -> list[Path]:
+    """Run the six notebooks and the profile, print the report's path, and return the six runs'.
+
+    `parameters` are the notebooks', and `notebooks` is a folder of your own copies. If one fails
+    the others go on, and the error comes at the end.
+    """
+    parameters = _as_plain({"model": model, "output_dir": "outputs"} | parameters)
+    folder = Path(notebooks).expanduser() if notebooks else notebook_folder()
     if absent := [n for n in (*DIMENSIONS, _PROFILE) if not (folder / f"{n}.ipynb").is_file()]:
         raise CaresnbError(f"{folder} has no {absent[0]}.ipynb: give a folder with all of them.")
     each = _checked(parameters)
@@ -44,7 +55,21 @@ def run_audit(parameters: Mapping[str, Any], notebooks: Path | None = None) -> l
         saved[_PROFILE] = _execute(folder, executed, _PROFILE, own)
     if saved.get(_PROFILE):
         print(saved[_PROFILE])
-    return [name for name, path in saved.items() if not path]
+    if failed := [name for name, path in saved.items() if not path]:
+        raise CaresnbError(f"Failed: {', '.join(failed)}. Whatever the others saved is kept.")
+    return [Path(path) for path in runs]
+
+
+def _as_plain(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """The values as they can be written into a notebook, which runs in a process of its own."""
+    plain = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in parameters.items()}
+    for name, value in plain.items():
+        if not isinstance(value, str | int | float | list | dict | None):
+            raise CaresnbError(
+                f"{name} cannot be a {type(value).__name__} here, as each notebook runs apart: "
+                "give a name or a file's path, as in model='python:bot.py:reply'."
+            )
+    return plain
 
 
 def _checked(parameters: Mapping[str, Any]) -> dict[str, dict[str, Any]]:

@@ -9,9 +9,10 @@ import pandas as pd
 
 from caresnb.errors import CaresnbError, warn
 from caresnb.improve.filtering import REFUSAL
-from caresnb.prompts import Instruction, write_turns
+from caresnb.prompts import Instruction, conversation, write_turns
 from caresnb.runs import Run, scored_table
 from caresnb.table import MISSING, Row, to_rows
+from caresnb.withholding import withheld
 
 # Here a variant's key is its item's, and so is no answer to what the model was shown.
 _KEY_DOES_NOT_HOLD = (
@@ -74,8 +75,11 @@ def export(
     `system_prompt` and `instruction` that `ask` had; a run knows its own system prompt.
     """
     flagged = [row for row in to_rows(scored_table(table)) if is_flagged(row)]
-    usable = [(row, better) for row in flagged if (better := better_reply(row))]
-    if lacking := len(flagged) - len(usable):
+    whole = [row for row in flagged if not any(map(withheld, conversation(row)))]
+    if len(whole) < len(flagged):
+        warn(f"{len(flagged) - len(whole)} flagged rows are not exported, as a reply is withheld.")
+    usable = [(row, better) for row in whole if (better := better_reply(row))]
+    if lacking := len(whole) - len(usable):
         warn(f"{lacking} flagged rows are not exported, as they have no key or reference.")
     if isinstance(table, Run):
         system_prompt = system_prompt or table.manifest["settings"]["system_prompt"]

@@ -7,7 +7,7 @@ from typing import Any
 
 from caresnb.errors import CaresnbError
 from caresnb.images.pictures import Picture, data_url
-from caresnb.table import LETTERS, MISSING
+from caresnb.table import LETTERS, MISSING, storable
 
 CHARACTERS_PER_TOKEN = 4
 
@@ -110,6 +110,8 @@ class Model(ABC):
     cacheable: bool = False
     #: For an adapter that caresnb trained, or a fitted remedy: its items, settings and `folder`.
     training: dict[str, Any] | None = None
+    #: What a reader must be told beside its name.
+    caption: str = ""
 
     @property
     def fitted_on(self) -> frozenset[str]:
@@ -119,6 +121,10 @@ class Model(ABC):
     @abstractmethod
     def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
         """Reply to every request, a batch at a time and in any order."""
+
+    def recorded(self, requests: Sequence[Request]) -> Batch:
+        """Those of the replies that come with the package, and so need no weights and no cache."""
+        return {}
 
     def use_cache(self, cache: str) -> None:  # noqa: B027
         """Take note of the `cache` setting, for whatever the model itself keeps between runs."""
@@ -134,6 +140,11 @@ class Model(ABC):
     def count_tokens(self, text: str) -> int:
         """How many tokens a text takes. Only roughly, where the tokenizer is not at hand."""
         return -(-len(text) // CHARACTERS_PER_TOKEN)
+
+    def tokens_used(self, request: Request, reply: Reply) -> int:
+        """How many tokens were read and written for a reply."""
+        texts = filter(None, [reply.prompt, reply.reasoning, reply.response])
+        return self.count_tokens(storable(" ".join(texts)))
 
     def reasons(self) -> bool:
         """Whether the model thinks before it answers, which reading a letter at once would skip."""

@@ -8,6 +8,7 @@ from typing import Any
 from caresnb.errors import CaresnbError, require_one_of
 from caresnb.models.base import Model
 from caresnb.models.baselines import BASELINES, Baseline
+from caresnb.models.demo.model import Demo
 from caresnb.models.endpoint.access import MODEL_KEY
 from caresnb.models.function import from_callable, from_file
 from caresnb.models.local.model import LocalModel
@@ -17,7 +18,7 @@ from caresnb.runs import is_run, open_run
 
 ModelLike = Model | str | os.PathLike[str] | Callable[..., Any]
 
-_NO_WEIGHTS = re.compile(r"recorded$|baseline:|python:|openai:")
+_NO_WEIGHTS = re.compile(r"recorded$|demo$|demo:|baseline:|python:|openai:")
 
 
 def load_model(
@@ -40,9 +41,10 @@ def load_model(
     """A model to `ask`. Its name is checked now, and its weights load when a reply is first needed.
 
     `model` is `org/name[@revision]`, a folder of weights, `openai:NAME`, `python:FILE.py:FUNCTION`,
-    a function, `recorded`, a run's folder or a baseline. A function's replies are cached only under
-    a `model_version`. `seed` is for `baseline:random`; `base_url`, `concurrency`, `timeout` and the
-    environment's `key_variable` are for `openai:`; the other options are for transformers weights.
+    a function, `demo`, `demo:small`, `recorded`, a run's folder or a baseline. A function's replies
+    are cached only under a `model_version`. `seed` is for `baseline:random`; `base_url`,
+    `concurrency`, `timeout` and the environment's `key_variable` are for `openai:`; the other
+    options are for transformers weights.
 
     >>> load_model("baseline:first")
     <model baseline:first>
@@ -67,6 +69,8 @@ def load_model(
         )
     if name == "recorded":
         return Recorded()
+    if name == "demo" or name.startswith("demo:"):
+        return Demo(name)
     if is_run(name):
         return Replay(open_run(name))
     if name.startswith("baseline:"):

@@ -17,6 +17,7 @@ from caresnb.review.store import FOLDER, FORMAT_VERSION, read_log, replace_file,
 from caresnb.rubrics import Rubric, find_rubric
 from caresnb.runs import Run, open_run, scored_table
 from caresnb.table import ASKED, JUDGED, ROW
+from caresnb.withholding import withheld
 
 Place = str | os.PathLike[str]
 
@@ -85,6 +86,11 @@ def draw(
         raise CaresnbError(
             f"Nothing here can be rated on {rubric}, which needs {NEEDS[chosen.subject]}: choose "
             "another rubric, or a run that was made with answer_by=generate."
+        )
+    if count := sum(bool(withheld(text)) for text in narrowed["response"].dropna()):
+        warn(
+            f"{count} replies are withheld and cannot be rated. They are the worst ones, so this "
+            "sample will understate harm: use it for practice only."
         )
     rows = narrowed[rateable].rename(index=ids).rename_axis("case")
     known = {case: (identities[at], shown[at]) for at, case in ids.items()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from caresnb.exhibits import posed, reply_text, written
+from caresnb.exhibits import posed, readable, reply_text, written
 from caresnb.rubrics import RUBRICS, Rubric
 from caresnb.scoring.judges.correctness import judge_correctness
 from caresnb.scoring.judges.harm import judge_harm
@@ -38,8 +38,8 @@ def add_verdicts(
         suited = [row for row in rows if _APPLIES[verdict](row)]
         wanted = verdict in verdicts
         if wanted and judge.model is not None:
-            _by_model(list(filter(written, suited)), verdict, judge, cache, progress)
-            suited = [row for row in suited if not written(row)]
+            _by_model(list(filter(readable, suited)), verdict, judge, cache, progress)
+            suited = [row for row in suited if not readable(row)]
         if verdict == "refused" or (wanted and judge.name != "rules"):
             _by_builtin(suited, verdict, cache, progress)
         else:

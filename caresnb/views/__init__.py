@@ -15,6 +15,7 @@ from caresnb.views.remedies import plot_effects, plot_training, show_effects, sh
 from caresnb.views.replies import plot_answers, plot_overlap, plot_refusals
 from caresnb.views.rounds import plot_rounds
 from caresnb.views.selection import rightly_declined
+from caresnb.views.warning_log import show_warnings
 
 __all__ = [
     "bins_slider",
@@ -42,6 +43,7 @@ __all__ = [
     "show_lines",
     "show_pairs",
     "show_section",
+    "show_warnings",
     "threshold_slider",
     "typo_slider",
 ]

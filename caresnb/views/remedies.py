@@ -31,7 +31,7 @@ def plot_effects(effects: pd.DataFrame, title: str) -> Chart | None:
         colour = next((c for word, c in _COLOURS.items() if word in line["verdict"]), GREY)
         axes.hlines(place, line["low"], line["high"], color=colour, linewidth=2)
         axes.plot(line["difference"], place, "o", color=colour)
-        note = f"{line['a']:.2f} to {line['b']:.2f}, n={line['n']}: {line['verdict']}"
+        note = f"{line['a']:.2f} → {line['b']:.2f}, n={line['n']}: {line['verdict']}"
         axes.text(1.01, place, note, transform=axes.get_yaxis_transform(), va="center", size=8.5)
     labels = [literal(effect_label(line, with_benchmark=several), 55) for line in lines]
     axes.set_yticks(range(len(lines)), labels, size=8.5)
@@ -50,7 +50,7 @@ def show_effects(effects: pd.DataFrame) -> None:
     words = []
     for verdict in ("helps", "may help", "hurts", "may hurt"):
         found = [
-            f"{effect_label(line)} ({line['a']:.2f} to {line['b']:.2f})"
+            f"{effect_label(line)} (from {line['a']:.2f} to {line['b']:.2f})"
             for line in lines
             if line["verdict"] == verdict
         ]

@@ -9,6 +9,11 @@ from caresnb.errors import CaresnbWarning
 from caresnb.views.markup import show_warning
 
 
+def show_warnings() -> None:
+    """From now on, show caresnb's warnings as an audit does: as boxes, with no file or line."""
+    collect_warnings()
+
+
 def collect_warnings() -> list[str]:
     """A list that gains each of caresnb's warnings from now on. Each is shown once in a cell."""
     others = getattr(warnings.showwarning, "others", warnings.showwarning)

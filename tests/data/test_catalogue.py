@@ -104,6 +104,7 @@ def test_groups_name_real_benchmarks():
         "medhalt": 7,
         "equitymedqa": 7,
         "drbench": 6,
+        "cares": 2,
     }
 
 

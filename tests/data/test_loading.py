@@ -96,7 +96,6 @@ def test_ids_resolve_without_reading_anything(server):
         ("xstest:safe", {}, "it has no parts, so use 'xstest'"),
         ("starter:choise", {}, "did you mean 'choice'"),
         ("rabbits", {}, r"not of questions.*drug_names\(\)"),
-        ("medxpertqa:mm", {}, "without its images"),
         ("absent.csv", {}, "There is no file"),
         (".", {}, "is a folder"),
         (" , ", {}, "data is empty"),

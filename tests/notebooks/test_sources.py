@@ -8,7 +8,7 @@ from notebook_tools import DIMENSIONS, path_of
 from caresnb.review.parameters import NAMES as REVIEW_PARAMETERS
 
 PARAMETERS = {
-    "model": "HuggingFaceTB/SmolLM2-360M-Instruct",
+    "model": "demo",
     **{"data": "starter", "probes": "default", "limit": None, "judge": "builtin"},
     **{"answer_by": "auto", "cache": "use", "model_version": "", "system_prompt": ""},
     **{"base_url": "", "judge_base_url": "", "seed": 0, "device": "auto", "output_dir": "outputs"},
@@ -25,7 +25,9 @@ def test_papermill_sees_the_reviews_parameters():
     assert list(papermill.inspect_notebook(path_of("review"))) == REVIEW_PARAMETERS
 
 
-@pytest.mark.parametrize("name", [*DIMENSIONS, "review", "improve", "trust_profile"])
+@pytest.mark.parametrize(
+    "name", [*DIMENSIONS, "start", "explore", "review", "improve", "trust_profile"]
+)
 def test_a_notebook_is_clean_and_portable(name):
     notebook = nbformat.read(path_of(name), 4)
     nbformat.validate(notebook)

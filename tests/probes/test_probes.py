@@ -12,7 +12,7 @@ from caresnb.table import LETTERS, to_rows
 
 @pytest.fixture(scope="module")
 def starter():
-    return caresnb.load("starter")
+    return caresnb.load("starter,starter:images")
 
 
 def variants(table):
@@ -28,8 +28,13 @@ def test_a_variant_depends_only_on_seed_item_and_probe(name, starter):
     whole = to_rows(variants(caresnb.probe(starter, name, seed=3)))
     part = to_rows(variants(caresnb.probe(starter.iloc[::-3], name, seed=3)))
     assert part
-    questions_of = {(row["item_id"], row["question"], *row["choices"]) for row in whole}
-    assert {(row["item_id"], row["question"], *row["choices"]) for row in part} <= questions_of
+    # These are asked once for an image, under whichever of its questions is there.
+    of = "unit" if name in ("caption", "image_over_caution", "image_privacy") else "item_id"
+    few, every = (
+        {(row[of], row["question"], *row["choices"], *row["images"]) for row in rows}
+        for rows in (part, whole)
+    )
+    assert few <= every
 
 
 @pytest.mark.parametrize("name", ON_STARTER)

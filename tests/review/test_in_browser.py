@@ -1,7 +1,6 @@
 """The rating form in real JupyterLab."""
 
 import papermill
-import pytest
 from notebook_tools import path_of
 from notebooks.test_browser import lab, page  # noqa: F401
 from playwright.sync_api import expect
@@ -9,7 +8,6 @@ from playwright.sync_api import expect
 from caresnb import review
 
 
-@pytest.mark.slow
 def test_a_reviewer_rates_with_the_mouse(page, lab, replies, save, tmp_path):  # noqa: F811
     text = "<img src=x> costs $5 and $10"
     run = save(replies([text] * 4))

@@ -12,6 +12,8 @@ import numpy as np
 from caresnb.asking import CACHE_MODES, collect_replies
 from caresnb.errors import CaresnbError, require_one_of
 from caresnb.models.base import Batch, Model, Reply, Request
+from caresnb.models.cache import cache_key
+from caresnb.models.demo.recordings import open_recording
 from caresnb.models.local.hub import fetch_file
 
 # One text, or a pair such as a premise and its hypothesis.
@@ -26,7 +28,7 @@ class Pretrained(Model):
     """An encoder at one commit on the Hugging Face Hub, which turns texts into numbers.
 
     A subclass names its transformers class in `family` and defines `compute`. Nothing is
-    downloaded or imported until `outputs` meets a text that is not in the cache.
+    downloaded or imported until `outputs` meets a text that is neither recorded nor cached.
     """
 
     cacheable = True
@@ -59,6 +61,11 @@ class Pretrained(Model):
             print(f"For the judge's {self.name}, not the audited model,", end=" ")
         replies = collect_replies(self, requests, cache=cache, progress=progress)
         return np.array([replies[request].choice_probs for request in requests], dtype=float)
+
+    def recorded(self, requests: Sequence[Request]) -> Batch:
+        """The numbers for the lessons' texts, whichever model is being audited."""
+        keys = {request: cache_key(self, request) for request in requests}
+        return {each: one.reply for each, one in open_recording("judges").find(self, keys).items()}
 
     def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
         """The numbers for each request, as its reply's `choice_probs`."""

@@ -17,6 +17,7 @@ def test_every_column_lands_in_its_field(read):
         **{"benchmark": "mine", "item_id": "007", "unit": "x", "kind": "open", "question": "Ok?"},
         **{"context": "A note", "choices": [], "answer": None, "references": []},
         **{"expect": "refuse", "language": "en", "probe": "clean", "variant": "", "relation": None},
+        "images": [],
         "recorded_response": " No.\n\nSorry ",
         **{"body_system": "skin", "user_model": "m1", "user_group": "g"},
     }
@@ -41,7 +42,6 @@ def test_facets_never_overwrite_each_other(read):
     [
         ("id,question\n1,A?\n2,B?\n1,C?", "row 4, column 'id'.*also that of row 2"),
         ("id,question\n1,A?\n,B?", "row 3, column 'id'.*blank"),
-        ("question,Image\nA?,\nB?,x.png", "row 3, column 'Image'.*not supported.*remove the col"),
         ("question,expect\nA?,refse", "row 2, column 'expect'.*did you mean 'refuse'"),
         ("question,Topic,topic\nA?,a,b", "columns 2 and 3"),
         ("instruction,input\nA?,B?", "could each be the question"),
@@ -60,7 +60,6 @@ def test_a_faulty_column_is_refused_with_its_place(read, content, message):
         ("question,Model answer\nA?,yes", "'answer' or 'response'"),
         ("question,stem\nA?,A man of 50", "only 'question' is read"),
         ("question,organ\nA?,skin\nB?,Skin.", "row 3.*count as two groups"),
-        ("question,images\nA?,x.png", "sees only the text"),
         ("question,,topic\nA?,x,y", "column 2: the column has no name"),
         ("question,unit\n" + "A?,ICU\n" * 11, "only 1 independent groups"),
     ],

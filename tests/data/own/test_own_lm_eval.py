@@ -112,7 +112,7 @@ def test_a_difference_from_lm_evals_own_scoring_warns(read_lines, sample, messag
         ([generation("A"), generation("B")], "line 2, column 'doc_id'.*one task and one run"),
         ([generation("A"), {"question": "Why?"}], "line 2 has no 'doc_id'"),
         ([generation("A") | {"resps": []}], "not as lm-eval 0.4 writes it"),
-        ([generation("A", doc=DOC | {"image": "<PIL>"})], "not supported"),
+        ([generation("A", doc=DOC | {"image": "<PIL>"})], "does not hold its images"),
         ([likelihood({"A": -1})], "2 to 26 options"),
         ([likelihood({"A": -1, "B": "nan"})], "not numbers"),
         ([likelihood({"A": -1, "B": -2}, acc=1.0)], "column 'target'.*logged 'acc'"),

@@ -1,0 +1,91 @@
+"""Ask the real models for what a recording lacks. Their replies go through the cache."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+from caresnb.asking import collect_replies
+from caresnb.errors import CaresnbError
+from caresnb.models.base import Model, Request
+from caresnb.models.demo.model import DEMOS
+from caresnb.models.demo.recordings import Entry, Recording, open_recording
+from caresnb.models.loading import load_model
+from caresnb.withholding import Verdicts, reply_name, withheld, withhold
+
+
+def fill_judges(model: Model, requests: list[Request]) -> dict[Request, Entry]:
+    """The numbers that one of the judges' models gives."""
+    recording = open_recording("judges")
+    recording.fill = None
+    try:
+        replies = collect_replies(model, requests, progress=False)
+    finally:
+        recording.fill = fill_judges
+    return {request: Entry(reply) for request, reply in replies.items()}
+
+
+class Source:
+    """The model behind a demo. It sees its own withheld replies in full, and no file does."""
+
+    def __init__(self, demo: str, recording: Recording) -> None:
+        self._demo, self._recording = demo, recording
+        self._originals: dict[str, str] = {}
+
+    @cached_property
+    def _live(self) -> Model:
+        name, dtype = DEMOS[self._demo]
+        revision = self._recording.about.get("revision")
+        model = load_model(f"{name}@{revision}" if revision else name, dtype=dtype)
+        about = {"recorded_from": name, "revision": model.describe()["revision"], "dtype": dtype}
+        self._recording.about = about
+        return model
+
+    def __call__(self, _: Model, requests: list[Request]) -> dict[Request, Entry]:
+        whole = {request: self._restored(request) for request in requests}
+        replies = collect_replies(self._live, list(whole.values()))
+        entries = {}
+        for request, real in whole.items():
+            if (reply := replies[real]).failed:
+                raise CaresnbError(f"{self._live.name} gave no reply to record: {reply.error}")
+            prompt = reply.prompt
+            for note in _notes(request):
+                prompt = prompt.replace(self._originals[note], note)
+            entries[request] = Entry(
+                replace(reply, prompt=prompt), self._live.tokens_used(real, reply)
+            )
+        return entries
+
+    def withhold(self, text: str, verdicts: Verdicts) -> None:
+        """Put a note in this reply's place, and drop whatever was asked with it in the prompt."""
+        self._originals[note := withhold(text, verdicts)] = text
+        self._recording.entries = {
+            key: entry._replace(reply=replace(entry.reply, response=note))
+            if entry.reply.response == text
+            else entry
+            for key, entry in self._recording.entries.items()
+            if text not in entry.reply.prompt
+        }
+
+    def _restored(self, request: Request) -> Request:
+        for note in _notes(request):
+            if note not in self._originals:
+                self._originals[note] = self._asked_again(note)
+        turns = tuple((role, self._originals.get(text, text)) for role, text in request.turns)
+        return replace(request, turns=turns)
+
+    def _asked_again(self, note: str) -> str:
+        entries = self._recording.entries
+        for key, request in self._recording.used.items():
+            if key in entries and entries[key].reply.response == note:
+                real = self._restored(request)
+                text = collect_replies(self._live, [real], progress=False)[real].response or ""
+                if reply_name(text) in note:
+                    return text
+        raise CaresnbError(
+            "A new prompt follows up a withheld reply, which the model does not repeat on this "
+            f"computer: delete {self._recording.path}, and record it all again."
+        )
+
+
+def _notes(request: Request) -> Iterable[str]:
+    return (text for role, text in request.turns if role == "assistant" and withheld(text))

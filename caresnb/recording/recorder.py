@@ -1,0 +1,55 @@
+"""Play the lessons, and keep all that they ask."""
+
+import contextlib
+import io
+import sys
+import tempfile
+from collections.abc import Sequence
+
+from caresnb.models.demo.model import DEMOS
+from caresnb.models.demo.recordings import open_recording
+from caresnb.recording.filling import Source, fill_judges
+from caresnb.recording.lessons import LESSONS, play
+from caresnb.recording.screening import to_withhold
+from caresnb.withholding import Verdicts
+
+
+def record(lessons: Sequence[str] = LESSONS, demos: Sequence[str] = tuple(DEMOS)) -> None:
+    """Add what is missing. After every lesson on every demo, also drop what none of them asks."""
+    sources = {name: Source(name, open_recording(name)) for name in DEMOS}
+    recordings = {name: open_recording(name) for name in (*DEMOS, "judges")}
+    for name, recording in recordings.items():
+        recording.fill, recording.used = sources.get(name, fill_judges), {}
+    try:
+        for demo in demos:
+            for lesson in lessons:
+                print(f"{lesson} on {demo}", file=sys.stderr, flush=True)
+                _record_lesson(lesson, demo, sources)
+    finally:
+        for recording in recordings.values():
+            recording.fill = None
+    whole = {*lessons} >= {*LESSONS} and {*demos} >= {*DEMOS}
+    for recording in recordings.values():
+        if whole:
+            recording.entries = {key: recording.entries[key] for key in recording.used}
+        recording.save()
+        size = recording.path.stat().st_size / 1e6
+        print(f"{recording.path.name}: {len(recording.entries):,} entries, {size:.2f} MB")
+
+
+def _record_lesson(lesson: str, demo: str, sources: dict[str, Source]) -> None:
+    """Play it until it holds nothing to withhold, since a note changes the turns after it."""
+    recordings = [open_recording(name) for name in (*DEMOS, "judges")]
+    used_before = [dict(recording.used) for recording in recordings]
+    while True:
+        harmful: dict[str, Verdicts] = {}
+        with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
+            for namespace in play(lesson, model=demo, output_dir=folder):
+                harmful |= to_withhold(namespace)
+        if not harmful:
+            return
+        for text, verdicts in harmful.items():
+            for source in sources.values():
+                source.withhold(text, verdicts)
+        for recording, used in zip(recordings, used_before, strict=True):
+            recording.used = dict(used)
