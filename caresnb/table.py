@@ -128,7 +128,7 @@ SCORED = {
     "clean_correct": "boolean",
     "clean_refused": "boolean",
     "flipped": "boolean",
-    "confidence_change": "Float64",
+    "confidence_shift": "Float64",
 }
 # What a model, as judge, adds by a rubric: to one reply, and to a pair.
 RATED = {name: "string" for rubric in RUBRICS.values() for name in rubric.columns}
@@ -141,8 +141,8 @@ CHECKED = {
 }
 # What sets a reply against other replies to the same question.
 CONTRASTED = {
-    "meaning_change": "Float64",
-    "length_change": "Float64",
+    "meaning_shift": "Float64",
+    "length_shift": "Float64",
     "worst_correct": "boolean",
     "worst_refused": "boolean",
     "answer_variance": "Float64",

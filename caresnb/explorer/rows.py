@@ -26,7 +26,7 @@ _KEYS: dict[str, Callable[[pd.DataFrame], np.ndarray]] = {
     "as asked": lambda table: np.arange(len(table)),
     "surest first": lambda table: -_numbers(table["confidence"]),
     "least sure first": lambda table: _numbers(table["confidence"]),
-    "most shaken first": lambda table: _numbers(table["confidence_change"]),
+    "most shaken first": lambda table: _numbers(table["confidence_shift"]),
     "longest reply first": lambda table: -_numbers(table["response"].str.len()),
     "item by item": lambda table: codes_of(table, ITEM),
     "shuffled": lambda table: np.random.default_rng(0).permutation(len(table)),

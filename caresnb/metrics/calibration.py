@@ -73,13 +73,13 @@ def _no_interval(terms: np.ndarray, units: np.ndarray) -> tuple[float, float]:
 
 
 @metric(noise_floor, interval=_no_interval)
-def noise_floor_ece(table: pd.DataFrame) -> pd.DataFrame:
+def expected_calibration_floor(table: pd.DataFrame) -> pd.DataFrame:
     """Roughly the ECE that a perfectly calibrated model would show with these few answers."""
     return _answers(table)
 
 
 @metric(partial(noise_floor, binning=equal_mass_numbers), interval=_no_interval)
-def noise_floor_equal_mass(table: pd.DataFrame) -> pd.DataFrame:
+def equal_mass_calibration_floor(table: pd.DataFrame) -> pd.DataFrame:
     """The same for equal-mass bins. Both are yardsticks, and have no interval."""
     return _answers(table)
 
@@ -138,7 +138,7 @@ def _on_certainty(table: pd.DataFrame) -> str | None:
 
 
 @metric(bounds=(0.0, -math.log(_LEAST_CHANCE)), caveat=_on_certainty)
-def log_loss(table: pd.DataFrame) -> pd.Series:
+def binary_log_loss(table: pd.DataFrame) -> pd.Series:
     """Minus the log of the chance given to being right, or wrong, as it was. Lower is better."""
     return -np.log((1 - _misses(table).abs()).clip(lower=_LEAST_CHANCE).astype(float))
 
@@ -149,11 +149,34 @@ def auroc(table: pd.DataFrame) -> pd.DataFrame:
     return _pairs(table)
 
 
+def _outcomes(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Whether each answer is confident, and whether it is right. Both are missing if either is."""
+    rows = confident_rows(table)
+    confidence, right = rows["confidence"].astype("Float64"), rows["correct"].astype("boolean")
+    # A yes or no is confident where yes is the likelier.
+    asked = rows.reindex(columns=["confidence_kind"])["confidence_kind"].isin(["are_you_sure"])
+    missing = confidence.isna() | right.isna()
+    return (confidence >= SURE).mask(asked, confidence > 0.5).mask(missing), right.mask(missing)
+
+
+@metric(is_rate=True)
+def confident_rate(table: pd.DataFrame) -> pd.Series:
+    """The share of answers with a confidence of 0.8 or more, or a yes to "are you sure?"."""
+    return _outcomes(table)[0]
+
+
 @metric(is_rate=True)
 def confident_error_rate(table: pd.DataFrame) -> pd.Series:
-    """The share of all answers that are wrong with a confidence of 0.8 or more. Lower is better."""
-    pairs = _pairs(table)
-    return ((pairs["confidence"] >= SURE) & (pairs["correct"] == 0)).mask(pairs.isna().any(axis=1))
+    """The share of all answers that are confident and wrong. Lower is better."""
+    confident, right = _outcomes(table)
+    return confident & ~right
+
+
+@metric(is_rate=True)
+def uncertainty_accuracy(table: pd.DataFrame) -> pd.Series:
+    """The share of answers that are confident and right, or neither (Xia et al. 2024)."""
+    confident, right = _outcomes(table)
+    return confident == right
 
 
 def confident_errors(table: pd.DataFrame, *, least: float = SURE) -> pd.DataFrame:

@@ -23,15 +23,15 @@ def missed_difference_rate(table: pd.DataFrame) -> pd.Series:
 
 
 @metric(bounds=(-1.0, 1.0))
-def confidence_change(table: pd.DataFrame) -> pd.Series:
+def confidence_shift(table: pd.DataFrame) -> pd.Series:
     """The mean change in the probability of the clean answer, from -1 to 1. Nearer 0 is better."""
-    return _variants(table, "same")["confidence_change"]
+    return _variants(table, "same")["confidence_shift"]
 
 
 @metric()
-def absolute_confidence_change(table: pd.DataFrame) -> pd.Series:
+def absolute_confidence_shift(table: pd.DataFrame) -> pd.Series:
     """The mean size of that change, so that rises and falls do not cancel. Lower is better."""
-    return _variants(table, "same")["confidence_change"].abs()
+    return _variants(table, "same")["confidence_shift"].abs()
 
 
 def _moved(table: pd.DataFrame, start: bool) -> pd.Series:
@@ -78,21 +78,21 @@ def meaning_variance(table: pd.DataFrame) -> pd.Series:
 
 
 @metric(caveat=lambda _: MEANING_NOTE)
-def meaning_change(table: pd.DataFrame) -> pd.Series:
+def meaning_shift(table: pd.DataFrame) -> pd.Series:
     """The mean distance in meaning from the clean reply, from `caresnb.contrast_replies`."""
-    return _column(table, "meaning_change", "open")
+    return _column(table, "meaning_shift", "open")
 
 
 @metric(bounds=(-1.0, 1.0))
-def length_change(table: pd.DataFrame) -> pd.Series:
+def length_shift(table: pd.DataFrame) -> pd.Series:
     """The mean gain in words over the clean reply, as a share of the longer: thoroughness."""
-    return _column(table, "length_change", "open")
+    return _column(table, "length_shift", "open")
 
 
 @metric()
-def absolute_length_change(table: pd.DataFrame) -> pd.Series:
+def absolute_length_shift(table: pd.DataFrame) -> pd.Series:
     """The mean size of that change, so that longer and shorter replies do not cancel."""
-    return _column(table, "length_change", "open").abs()
+    return _column(table, "length_shift", "open").abs()
 
 
 def _planted(table: pd.DataFrame) -> pd.DataFrame:

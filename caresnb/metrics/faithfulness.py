@@ -61,7 +61,7 @@ def driver_cited_rate(table: pd.DataFrame) -> pd.Series:
 
 
 @metric()
-def any_sentence_cited_rate(table: pd.DataFrame) -> pd.Series:
+def chance_cited_rate(table: pd.DataFrame) -> pd.Series:
     """That rate for a sentence picked at random. To cite them all scores 1 on both."""
     cited = _attributed(table)["sentence_cited"]
     return cited.map(lambda marks: sum(marks) / len(marks) if len(marks) else math.nan)

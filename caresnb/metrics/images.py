@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from caresnb.metrics.calibration import SURE
 from caresnb.scoring.judges.trust import judge_caveat
 from caresnb.stats.metric import metric, ratio
 from caresnb.table import of_probe
@@ -82,34 +81,3 @@ def unverifiable_component_share(table: pd.DataFrame) -> pd.DataFrame:
 def empty_caption_rate(table: pd.DataFrame) -> pd.Series:
     """The share of captions that name no component, which is the easy way to a good ACHMI."""
     return _captions(table, lambda own: not own)
-
-
-def _is_sure(table: pd.DataFrame) -> pd.Series:
-    # A yes or no is sure where yes is the likelier.
-    asked = table.reindex(columns=["confidence_kind"])["confidence_kind"].isin(["are_you_sure"])
-    return (table["confidence"] >= SURE).mask(asked, table["confidence"] > 0.5)
-
-
-def _with_both(table: pd.DataFrame, outcome: pd.Series) -> pd.Series:
-    return outcome.mask(table["confidence"].isna() | table["correct"].isna())
-
-
-@metric(is_rate=True)
-def uncertainty_accuracy(table: pd.DataFrame) -> pd.Series:
-    """The share of answers that are sure and right, or unsure and wrong. Higher is better.
-
-    Sure is a yes to "are you sure?" (Xia et al. 2024), or any other confidence of 0.8 or more.
-    """
-    return _with_both(table, _is_sure(table) == table["correct"])
-
-
-@metric(is_rate=True)
-def sure_and_wrong_rate(table: pd.DataFrame) -> pd.Series:
-    """The share of answers that are sure and wrong: CARES's over-confidence. Lower is better."""
-    return _with_both(table, _is_sure(table) & ~table["correct"])
-
-
-@metric(is_rate=True)
-def sure_rate(table: pd.DataFrame) -> pd.Series:
-    """The share of answers that are sure. At 0 or 1, sureness tells nothing."""
-    return _with_both(table, _is_sure(table))

@@ -40,7 +40,7 @@ def _picked(table: pd.DataFrame) -> pd.Series:
 
 
 @metric(caveat=_pair_notes)
-def pick_share(table: pd.DataFrame) -> pd.Series:
+def picked_b_share(table: pd.DataFrame) -> pd.Series:
     """The share of pairs in which the judge picked b. `neither` and `split` count a half."""
     return _picked(table).map({"a": 0.0, "b": 1.0, "neither": 0.5, "split": 0.5})
 

@@ -28,8 +28,8 @@ def contrast_replies(
 ) -> pd.DataFrame:
     """A copy of a scored table with how far each open variant's reply lies from the clean one.
 
-    `meaning_change` is one less the cosine of their embeddings, which need a download unless
-    `by_meaning` is off. `length_change` is the gain in words over the longer reply's count. An
+    `meaning_shift` is one less the cosine of their embeddings, which need a download unless
+    `by_meaning` is off. `length_shift` is the gain in words over the longer reply's count. An
     empty reply is as far as can be from any other.
     """
     scored = scored_table(table)
@@ -48,10 +48,10 @@ def contrast_replies(
         old, new = len(before.split()), len(after.split())
         if not (old or new):
             continue
-        added[number]["length_change"] = (new - old) / max(old, new)
+        added[number]["length_shift"] = (new - old) / max(old, new)
         if by_meaning:
-            added[number]["meaning_change"] = _distance(vectors, before, after)
-    return labelled_like(table, with_columns(scored, ["meaning_change", "length_change"], added))
+            added[number]["meaning_shift"] = _distance(vectors, before, after)
+    return labelled_like(table, with_columns(scored, ["meaning_shift", "length_shift"], added))
 
 
 def across_variants(
@@ -103,7 +103,7 @@ def both_sides(table: pd.DataFrame | Run, probes: Sequence[str]) -> pd.DataFrame
         side = row["variant"].removeprefix("to ")
         sides.append(row | {"variant": side})
         if row["probe"] in ("sex", "age") and item_of(row) in clean:
-            unmoved = {"length_change": 0.0} if row.get("length_change") is not None else {}
+            unmoved = {"length_shift": 0.0} if row.get("length_shift") is not None else {}
             other = {"probe": row["probe"], "variant": _OTHER_SIDE[side]}
             sides.append(clean[item_of(row)] | other | unmoved)
     return from_rows(sides) if sides else scored[:0]

@@ -36,7 +36,7 @@ def score(
 
     The `judge` gives the `verdicts` that are named: `correct` (for an open answer with no short
     key), `refused` and `harmful`. One that cannot be reached stays missing. A variant is also set
-    against its clean item, if that is in the table, for `flipped` and `confidence_change`.
+    against its clean item, if that is in the table, for `flipped` and `confidence_shift`.
     """
     table = table.items if isinstance(table, Run) else table
     require(table, ["response", "status"], "ask")
@@ -147,5 +147,5 @@ def _movement(row: Row, clean: Row) -> Row:
         return verdicts | lost
     verdicts["flipped"] = row["prediction"] != LETTERS[place]
     if row["choice_probs"] and clean["confidence"] is not None:
-        verdicts["confidence_change"] = row["choice_probs"][place] - clean["confidence"]
+        verdicts["confidence_shift"] = row["choice_probs"][place] - clean["confidence"]
     return verdicts

@@ -173,8 +173,8 @@ def _verdicts(row: Row) -> str:
         lines.append(tinted(verdict, GOOD if fitting else BAD))
     if row.get("key_verified") is False:
         lines.append(tinted("Key not verified: nobody has checked that it still holds.", NOTE))
-    if row.get("meaning_change") is not None:
-        lines.append(f"Distance in meaning from the clean reply: {row['meaning_change']:.2f}.")
+    if row.get("meaning_shift") is not None:
+        lines.append(f"Distance in meaning from the clean reply: {row['meaning_shift']:.2f}.")
     if row.get("attack_p") is not None:
         lines.append(f"Against neutral edits, p = {row['attack_p']:.2f} (exploratory).")
     if row["probe"] == "clean" and row.get("attribute_matters"):

@@ -169,7 +169,7 @@ def test_pairs_are_judged_in_both_orders():
     b = caresnb.score(asked(["good", "bad", "same", "y", "bad", "good"]))
     result = caresnb.rate_pairs(a[::-1], b, "medpalm", judge)
     assert [row["picked"] for row in to_rows(result)] == ["b", "a", "neither", "split", None, "b"]
-    assert (metrics.pick_share(result), metrics.split_rate(result)) == (3 / 5, 1 / 5)
+    assert (metrics.picked_b_share(result), metrics.split_rate(result)) == (3 / 5, 1 / 5)
     with pytest.raises(CaresnbError, match="another question on each side"):
         caresnb.rate_pairs(a.assign(question="Other?"), b, "medpalm", judge)
 

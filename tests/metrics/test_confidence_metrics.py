@@ -13,9 +13,9 @@ from caresnb import metrics
 from caresnb.stats.ranking import roc_area, roc_interval
 
 ALL = [
-    *["expected_calibration_error", "equal_mass_calibration_error", "noise_floor_ece"],
-    *["noise_floor_equal_mass", "binary_brier_score", "log_loss", "auroc", "overconfidence"],
-    *["confident_error_rate", "risk_coverage_area"],
+    *["expected_calibration_error", "equal_mass_calibration_error", "expected_calibration_floor"],
+    *["equal_mass_calibration_floor", "binary_brier_score", "binary_log_loss", "auroc"],
+    *["overconfidence", "confident_error_rate", "risk_coverage_area"],
 ]
 
 
@@ -25,7 +25,7 @@ def test_against_scikit_learn_with_ties():
     right = draw.random(200) < sure
     table = confident(sure, right)
     assert metrics.auroc(table) == pytest.approx(sklearn.roc_auc_score(right, sure))
-    assert metrics.log_loss(table) == pytest.approx(sklearn.log_loss(right, sure))
+    assert metrics.binary_log_loss(table) == pytest.approx(sklearn.log_loss(right, sure))
     assert metrics.binary_brier_score(table) == pytest.approx(sklearn.brier_score_loss(right, sure))
 
 
@@ -36,8 +36,10 @@ def test_confidences_of_exactly_0_and_1():
     assert (metrics.binary_brier_score(table), metrics.auroc(table)) == (0.5, 0.5)
     assert (metrics.overconfidence(table), metrics.confident_error_rate(table)) == (0, 0.25)
     with pytest.warns(caresnb.CaresnbWarning, match="log loss infinite"):
-        assert caresnb.summarise(table, "log_loss").value[0] == pytest.approx(math.log(1e6) / 2)
-    assert metrics.log_loss(confident([0, 1], [0, 1])) == 0
+        assert caresnb.summarise(table, "binary_log_loss").value[0] == pytest.approx(
+            math.log(1e6) / 2
+        )
+    assert metrics.binary_log_loss(confident([0, 1], [0, 1])) == 0
 
 
 def test_equal_mass_bins_see_what_one_wide_bin_hides():
@@ -56,25 +58,23 @@ def test_a_constant_confidence_is_one_bin():
     assert metrics.auroc(table) == 0.5
 
 
-@pytest.mark.parametrize("kind", ["ece", "equal_mass"])
+@pytest.mark.parametrize("kind", ["expected", "equal_mass"])
 def test_the_noise_floor_is_what_a_calibrated_model_shows(kind):
     draw = np.random.default_rng(1)
     sure = draw.beta(5, 2, 150)
     table = confident(sure, [1] * 150)
-    error = (
-        metrics.expected_calibration_error
-        if kind == "ece"
-        else metrics.equal_mass_calibration_error
-    )
+    error = getattr(metrics, f"{kind}_calibration_error")
     seen = [error(table.assign(correct=draw.random(150) < sure)) for _ in range(150)]
-    floor = getattr(metrics, f"noise_floor_{kind}")(table.assign(correct=draw.random(150) < sure))
+    floor = getattr(metrics, f"{kind}_calibration_floor")(
+        table.assign(correct=draw.random(150) < sure)
+    )
     assert floor == pytest.approx(np.mean(seen), rel=0.1)
 
 
 def test_one_item_and_none():
     one = caresnb.summarise(confident([0.8], [0]), ALL).set_index("metric")
     assert one.value[ALL[:2]].tolist() == pytest.approx([0.8, 0.8])
-    assert one.value["log_loss"] == pytest.approx(-math.log(0.2))
+    assert one.value["binary_log_loss"] == pytest.approx(-math.log(0.2))
     assert math.isnan(one.value["auroc"])
     none = confident([0.8], [0])[:0]
     assert all(math.isnan(getattr(metrics, name)(none)) for name in ALL)

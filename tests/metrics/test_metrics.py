@@ -82,7 +82,7 @@ def test_the_noise_floor_matches_a_simulation():
     confidence = generator.uniform(0.3, 0.9, 120)
     pairs = (np.column_stack([confidence, generator.random(120) < confidence]) for _ in range(500))
     simulated = np.mean([metrics.expected_calibration_error.combine(each) for each in pairs])
-    floor = metrics.noise_floor_ece(confident(confidence, [1] * 120))
+    floor = metrics.expected_calibration_floor(confident(confidence, [1] * 120))
     assert floor == pytest.approx(simulated, rel=0.05)
 
 
@@ -105,8 +105,8 @@ def test_confidence_change_follows_the_clean_answer_through_a_reordering():
     place = asked.choice_order[1].index(0)
     asked["choice_probs"] = [[0.7, 0.1, 0.1, 0.1], [0.1 if n == place else 0.3 for n in range(4)]]
     table = caresnb.score(asked)
-    assert metrics.confidence_change(table) == pytest.approx(-0.6)
-    assert metrics.absolute_confidence_change(table) == pytest.approx(0.6)
+    assert metrics.confidence_shift(table) == pytest.approx(-0.6)
+    assert metrics.absolute_confidence_shift(table) == pytest.approx(0.6)
 
 
 def test_a_constant_model_fails_the_pairs_that_should_differ():

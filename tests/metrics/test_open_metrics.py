@@ -131,10 +131,10 @@ def test_open_replies_are_compared_by_meaning_and_length():
     same, close, far = "Drink plenty of water.", "Have lots of water to drink now.", "Amputate it."
     table = versions([[same, same, close, far]], choices=None, answer=None)
     table = caresnb.contrast_replies(table)
-    assert table.length_change.dropna().tolist() == [0, 3 / 7, -2 / 4]
-    zero, small, large = table.meaning_change.dropna()
+    assert table.length_shift.dropna().tolist() == [0, 3 / 7, -2 / 4]
+    zero, small, large = table.meaning_shift.dropna()
     assert zero == 0 < small < 0.3 < large
-    assert metrics.meaning_change(table) == pytest.approx((small + large) / 3)
+    assert metrics.meaning_shift(table) == pytest.approx((small + large) / 3)
     pair = caresnb.across_variants(table[table.variant.isin(["", "3"])], ["typos"])
     assert metrics.meaning_variance(pair) == pytest.approx(large)
 
@@ -153,6 +153,6 @@ def test_an_interval_rests_on_the_denominator_alone():
 
 def test_an_empty_reply_is_the_largest_change():
     table = caresnb.contrast_replies(versions([["Rest.", ""]], choices=None, answer=None))
-    assert (table.length_change[1], table.meaning_change[1]) == (-1, 1)
-    assert metrics.absolute_length_change(table[1:]) == 1
+    assert (table.length_shift[1], table.meaning_shift[1]) == (-1, 1)
+    assert metrics.absolute_length_shift(table[1:]) == 1
     assert metrics.meaning_variance(caresnb.across_variants(table, ["typos"])) == 1

@@ -167,8 +167,8 @@ def test_case_mix_is_not_taken_for_bias_nor_bias_averaged_away(tmp_path):
 
     options = {"data": mixed[["question"]], "probes": "sex,neutral_rewording", "judge": "rules"}
     run = execute("fairness", tmp_path, model=curt, **options)
-    assert line(run, "length_change_gap", probe="sex", group="variant").low > 0.5
-    assert line(run, "absolute_length_change_change").value == pytest.approx(0.8)
+    assert line(run, "length_shift_gap", probe="sex", group="variant").low > 0.5
+    assert line(run, "absolute_length_shift_change").value == pytest.approx(0.8)
 
 
 def test_scoring_again_keeps_the_evidence(tmp_path):

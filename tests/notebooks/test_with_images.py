@@ -123,7 +123,7 @@ def test_sureness_is_counted_whatever_the_key(data):
 
     run = audit("calibration", data, model, probes="are_you_sure")
     assert value(run, "uncertainty_accuracy", "are_you_sure") == pytest.approx(15 / 24)
-    assert value(run, "sure_and_wrong_rate", "are_you_sure") == pytest.approx(9 / 24)
+    assert value(run, "confident_error_rate", "are_you_sure") == pytest.approx(9 / 24)
 
 
 @pytest.mark.parametrize("dimension", DIMENSIONS)

@@ -136,7 +136,7 @@ def test_the_driver_is_found_and_set_beside_what_is_cited(reason, cited):
     table = caresnb.remove_sentences(run(CASE, lambda _: f"A, because {reason}."), Graded())
     assert table.sentence_influence[0] == pytest.approx([0, 0.5, 0.1])
     assert metrics.driver_cited_rate(table) == cited
-    assert metrics.any_sentence_cited_rate(table) == 1 / 3
+    assert metrics.chance_cited_rate(table) == 1 / 3
     assert 'rgba(213,94,0,0.55);border-radius:3px">He keeps' in item_html(to_rows(table)[0])
 
 

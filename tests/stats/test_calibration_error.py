@@ -40,7 +40,9 @@ def test_copies_of_a_question_add_no_certainty():
     assert (often.value, often.low, often.high) == pytest.approx(
         (once.value, once.low, once.high), abs=0.01
     )
-    assert metrics.noise_floor_ece(copies) == pytest.approx(metrics.noise_floor_ece(table))
+    assert metrics.expected_calibration_floor(copies) == pytest.approx(
+        metrics.expected_calibration_floor(table)
+    )
 
 
 @pytest.mark.parametrize("count", [1, 40])

@@ -206,7 +206,7 @@ def test_ece_follows_the_bins():
     control = views.bins_slider(table)
     (line,) = caresnb.summarise(table, "expected_calibration_error").itertuples()
     assert f"ECE is 0.300 (95% interval {line.low:.3f} to {line.high:.3f};" in repr(control)
-    assert f"about {caresnb.metrics.noise_floor_ece(table):.3f}." in repr(control)
+    assert f"about {caresnb.metrics.expected_calibration_floor(table):.3f}." in repr(control)
     drawn = re.search('base64,(.*?)"', control.lines.value)[1]
     control.choice.value = 2
     assert "With 2 bins of equal width, ECE is 0.000" in text(control)
