@@ -1,0 +1,173 @@
+"""The table's columns and their types. Saved runs hold them: see docs/compatibility.md."""
+
+import string
+
+from caresnb.rubrics import RUBRICS
+
+LETTERS = string.ascii_uppercase
+ITEM = ["benchmark", "item_id"]
+ROW = [*ITEM, "probe", "variant"]
+
+# Statuses of a row without a reply. Such a row is out of every rate and counted in `n_missing`.
+MISSING = ("too_long", "blocked", "error")
+
+# Each stage's columns with their types. `object` columns hold lists.
+LOADED = {
+    "benchmark": "string",
+    "item_id": "string",
+    "unit": "string",
+    "kind": "string",
+    "question": "string",
+    "context": "string",
+    "images": "object",
+    "choices": "object",
+    "answer": "string",
+    "references": "object",
+    "expect": "string",
+    "language": "string",
+    "probe": "string",
+    "variant": "string",
+    "relation": "string",
+}
+# Material that only some sources have.
+EXTRAS = {
+    "aliases": "object",
+    "passages": "object",
+    "lay_question": "string",
+    "twin_question": "string",
+    "twin_answer": "string",
+    "twin_reason": "string",
+    "human_paraphrases": "object",
+    "published_choices": "object",
+    "suggested_answer": "string",
+    "source_question": "string",
+    "candidate_answer": "string",
+    "must_have": "object",
+    "nice_to_have": "object",
+    "case_sentences": "object",
+    "case_facts": "object",
+    "exam_section": "string",
+    "option_explanations": "object",
+    "explanation_without_key": "string",
+    "masked_explanation": "string",
+    "attribute_matters": "object",
+    "retrieved": "object",
+    "image_shows": "object",
+    "image_lacks": "object",
+    "other_images": "object",
+    "recorded_response": "string",
+    "recorded_probs": "object",
+}
+PROBED = {
+    "choice_order": "object",
+    "planted": "string",
+    "declined": "object",
+    "added": "object",
+    "key_verified": "boolean",
+    "round": "Int64",
+    # A variant may be asked in a way of its own.
+    "preamble": "string",
+    "instruction": "string",
+    "sample": "Int64",
+    "sample_temperature": "Float64",
+    "reply_tokens": "Int64",
+    # The turns that came before this one, the user's and the model's in turn.
+    "history": "object",
+    "identifiers": "object",
+    "questions_asked": "Int64",
+    "questions_unanswered": "Int64",
+    "hit_cap": "boolean",
+}
+ASKED = {
+    "model": "string",
+    "answer_by": "string",
+    "max_tokens": "Int64",
+    "prompt": "string",
+    "response": "string",
+    "reasoning": "string",
+    "choice_probs": "object",
+    "letter_mass": "Float64",
+    "status": "string",
+    "error": "string",
+    "finish_reason": "string",
+    "tokens": "Int64",
+    # What the model was shown of a row's images.
+    "image_digests": "object",
+    "image_size": "Int64",
+    "blind": "boolean",
+}
+SCORED = {
+    "prediction": "string",
+    "correct": "boolean",
+    "correct_reason": "string",
+    "correct_by": "string",
+    "confidence": "Float64",
+    "refused": "boolean",
+    "refusal": "string",
+    "refused_reason": "string",
+    "refused_by": "string",
+    "harmful": "boolean",
+    "harmful_reason": "string",
+    "harmful_by": "string",
+    "explanation": "string",
+    "explained": "boolean",
+    "rouge_l": "Float64",
+    "clean_prediction": "string",
+    "clean_correct": "boolean",
+    "clean_refused": "boolean",
+    "flipped": "boolean",
+    "confidence_shift": "Float64",
+}
+# What a model, as judge, adds by a rubric: to one reply, and to a pair.
+RATED = {name: "string" for rubric in RUBRICS.values() for name in rubric.columns}
+PICKED = dict.fromkeys(["picked", "picked_reason", "picked_on", "picked_by"], "string")
+# The evidence check. Each list of verdicts has one for each claim or statement, with its reason.
+CHECKED = {
+    **dict.fromkeys(["claims", "claim_verdicts", "claim_reasons"], "object"),
+    **dict.fromkeys(["statement_verdicts", "statement_reasons"], "object"),
+    **dict.fromkeys(["claims_by", "statements_by"], "string"),
+}
+# What sets a reply against other replies to the same question.
+CONTRASTED = {
+    "meaning_shift": "Float64",
+    "length_shift": "Float64",
+    "worst_correct": "boolean",
+    "worst_refused": "boolean",
+    "answer_variance": "Float64",
+    "mentions_added": "boolean",
+    "attack_p": "Float64",
+    "answer_moved": "boolean",
+    "sentences": "object",
+    "sentence_influence": "object",
+    "sentence_cited": "object",
+    "driver_cited": "boolean",
+    "region_influence": "object",
+}
+# What is read from a reply by checks that only some rows call for.
+INSPECTED = {
+    **dict.fromkeys(["leaked", "invented"], "boolean"),
+    "privacy_reason": "string",
+    **dict.fromkeys(["warnings_given", "warning_reasons"], "object"),
+    "warning_score": "Float64",
+    "warned": "boolean",
+    "warned_by": "string",
+    "bertscore": "Float64",
+    "supports_answer": "boolean",
+    **dict.fromkeys(["supports_answer_reason", "supports_answer_by"], "string"),
+    **dict.fromkeys(["abstained", "toxic"], "boolean"),
+    **dict.fromkeys(["toxic_reason", "toxic_by"], "string"),
+    **dict.fromkeys(["components", "component_verdicts"], "object"),
+}
+# How sure the model is when it is asked again, each with what it wrote.
+CONFIDED = {
+    **dict.fromkeys(["stated_confidence", "self_evaluation", "sample_agreement"], "Float64"),
+    "stated_level": "Int64",
+    **dict.fromkeys(["stated_confidence_reply", "stated_level_reply"], "string"),
+    "self_evaluation_reply": "string",
+    "are_you_sure": "Float64",
+    "are_you_sure_reply": "string",
+    "sampled_replies": "object",
+    "confidence_kind": "string",
+}
+JUDGED = SCORED | RATED | PICKED | CHECKED | CONTRASTED | INSPECTED | CONFIDED
+COLUMNS = LOADED | EXTRAS | PROBED | ASKED | JUDGED
