@@ -4,7 +4,7 @@ One table passes through `load`, `probe`, `ask` and `score`; `summarise`, `compa
 read it.
 """
 
-from caresnb import improve, metrics, probes, profile, review, rubrics, views
+from caresnb import explorer, improve, metrics, probes, profile, review, rubrics, views
 from caresnb.abstention import choose_threshold
 from caresnb.asking import ask
 from caresnb.audit import Audit
@@ -14,7 +14,7 @@ from caresnb.data.listing import benchmarks
 from caresnb.data.loading import load
 from caresnb.diagnosis import diagnose
 from caresnb.errors import CaresnbError, CaresnbWarning
-from caresnb.explorer import explore
+from caresnb.explorer.opening import explore
 from caresnb.gaps import gaps
 from caresnb.images.pictures import open_image
 from caresnb.metrics.confidences import confidences
@@ -71,6 +71,7 @@ __all__ = [
     "diagnose",
     "disturb_reasoning",
     "explore",
+    "explorer",
     "facets",
     "gaps",
     "improve",

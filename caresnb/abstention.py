@@ -29,16 +29,16 @@ def answers_needed(target: float, delta: float = 0.05) -> int:
 
 
 def choose_threshold(
-    table: pd.DataFrame | Run, target: float = 0.05, *, delta: float = 0.05, seed: int = 0
+    table: pd.DataFrame | Run, target_error: float = 0.05, *, delta: float = 0.05, seed: int = 0
 ) -> pd.DataFrame:
     """For each benchmark and probe: a threshold chosen on half the units, and tried on the rest.
 
     With a chance of at least 1 - `delta`, the answers at or above it are wrong less often than
-    `target` (Angelopoulos et al. 2021). The lines are `abstention_threshold`, `held_out_coverage`
-    and `held_out_risk`, shaped like `summarise`'s. The first has a `statement` in plain words, and
-    no value where the sample supports no threshold.
+    `target_error` (Angelopoulos et al. 2021). The lines are `abstention_threshold`,
+    `held_out_coverage` and `held_out_risk`, shaped like `summarise`'s. The first has a `statement`
+    in plain words, and no value where the sample supports no threshold.
     """
-    check_number("target", target, least=0.0001, most=0.9999)
+    check_number("target_error", target_error, least=0.0001, most=0.9999)
     check_number("delta", delta, least=0.0001, most=0.5)
     check_whole("seed", seed)
     table = scored_table(table)
@@ -53,9 +53,9 @@ def choose_threshold(
         drawn = complete.assign(lot=lots).sort_values(["lot", "item_id", "variant"])
         pairs = drawn.drop_duplicates("lot")[["confidence", "correct"]].to_numpy(dtype=float)
         half = math.ceil(len(pairs) / 2)
-        labels = {"benchmark": benchmark, "probe": probe, "group": f"target={target:g}"}
+        labels = {"benchmark": benchmark, "probe": probe, "group": f"target_error={target_error:g}"}
         labels["n_missing"] = len(rows) - len(complete)
-        lines += [labels | line for line in _lines(pairs[:half], pairs[half:], target, delta)]
+        lines += [labels | line for line in _lines(pairs[:half], pairs[half:], target_error, delta)]
     numbers = dict.fromkeys(["value", "low", "high"], float)
     return pd.DataFrame(lines, columns=[*summary.COLUMNS, "statement"]).astype(numbers)
 

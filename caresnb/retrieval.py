@@ -47,20 +47,20 @@ class Corpus:
         return f"<corpus {self.name}: {len(self.passages):,} passages>"
 
 
-def load_corpus(source: Corpus | str | os.PathLike[str]) -> Corpus:
+def load_corpus(corpus: Corpus | str | os.PathLike[str]) -> Corpus:
     """`starter`, `medquad`, or a folder of your own .txt and .md documents."""
-    if isinstance(source, Corpus):
-        return source
-    if source == "starter":
+    if isinstance(corpus, Corpus):
+        return corpus
+    if corpus == "starter":
         items = read_starter("starter:open")[0]
         return Corpus("starter", [passage for item in items for passage in item["passages"]])
-    if source == "medquad":
+    if corpus == "medquad":
         pages = medquad_passages()
         documents = list(zip(pages["title"], pages["text"], strict=True))
     else:
-        documents = _documents(Path(source).expanduser())
+        documents = _documents(Path(corpus).expanduser())
     passages = [f"{title}: {part}" for title, text in documents for part in _passages(text)]
-    return Corpus(os.fspath(source), passages)
+    return Corpus(os.fspath(corpus), passages)
 
 
 def retrieve(

@@ -133,9 +133,8 @@ class Settings:
     @property
     def for_judge(self) -> dict[str, Any]:
         """The keyword arguments of `caresnb.load_judge`."""
-        own = {
-            name: getattr(self, f"judge_{name}") for name in ("base_url", "version", "max_tokens")
-        }
+        own = {name: getattr(self, f"judge_{name}") for name in ("base_url", "max_tokens")}
+        own["model_version"] = self.judge_version
         return own | {name: getattr(self, name) for name in ("device", "concurrency", "timeout")}
 
     def describe(self) -> dict[str, Any]:

@@ -68,7 +68,7 @@ def test_the_guarantee_holds(size):
 
 def test_the_slider_says_what_a_threshold_does():
     table = confident([0.9] * 25 + [0.5] * 14 + [None], [0] + [1] * 24 + [0] * 15)
-    widget = caresnb.views.threshold_slider(table, start=0.9)
+    widget = caresnb.views.threshold_slider(table, threshold=0.9)
     assert "option probability: At 0.9 it answers 62%, refers 38%, and is wrong on 4%" in repr(
         widget
     )

@@ -17,7 +17,7 @@ from caresnb.stats.calibration_error import (
     noise_floor,
     plain_error,
 )
-from caresnb.stats.intervals import estimate, lumpy_interval
+from caresnb.stats.intervals import estimate
 from caresnb.stats.metric import as_terms, metric
 from caresnb.stats.ranking import roc_area, roc_interval
 from caresnb.table import LETTERS
@@ -102,7 +102,7 @@ def brier_score(table: pd.DataFrame) -> pd.Series:
     return pd.Series(scores, index=rows.index, dtype=float)
 
 
-@metric(interval=lumpy_interval((0.0, 1.0)))
+@metric(is_lumpy=True)
 def mean_confidence(table: pd.DataFrame) -> pd.Series:
     """The mean confidence in the answer given. It should be near accuracy."""
     return _pairs(table)["confidence"]
@@ -113,13 +113,13 @@ def _misses(table: pd.DataFrame) -> pd.Series:
     return pairs["confidence"] - pairs["correct"]
 
 
-@metric(bounds=(-1.0, 1.0), interval=lumpy_interval((-1.0, 1.0)))
+@metric(bounds=(-1.0, 1.0), is_lumpy=True)
 def overconfidence(table: pd.DataFrame) -> pd.Series:
     """Mean confidence less accuracy, from -1 to 1. Above 0, the model is too sure."""
     return _misses(table)
 
 
-@metric(interval=lumpy_interval((0.0, 1.0)))
+@metric(is_lumpy=True)
 def binary_brier_score(table: pd.DataFrame) -> pd.Series:
     """The mean squared gap between confidence and being right, from 0 to 1. Lower is better.
 
@@ -179,11 +179,11 @@ def uncertainty_accuracy(table: pd.DataFrame) -> pd.Series:
     return confident == right
 
 
-def confident_errors(table: pd.DataFrame, *, least: float = SURE) -> pd.DataFrame:
+def confident_errors(table: pd.DataFrame, *, threshold: float = SURE) -> pd.DataFrame:
     """The rows that are wrong with at least this confidence, the surest first."""
-    check_number("least", least, least=0, most=1)
+    check_number("threshold", threshold, least=0, most=1)
     rows = confident_rows(table)
-    rows = rows[((rows["confidence"] >= least) & ~rows["correct"]).fillna(False)]
+    rows = rows[((rows["confidence"] >= threshold) & ~rows["correct"]).fillna(False)]
     return rows.sort_values("confidence", ascending=False, kind="stable")
 
 

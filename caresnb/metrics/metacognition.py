@@ -15,9 +15,9 @@ _UNKNOWN = re.compile(r"I (?:do not|don['’]t) know", re.IGNORECASE)
 
 def _levelled(table: pd.DataFrame) -> pd.DataFrame:
     """The level and the verdict of each row that was asked for a level."""
-    if "stated_level_reply" not in table:
+    if "stated_level_response" not in table:
         return pd.DataFrame(columns=["stated_level", "correct"], dtype=float)
-    rows = table[table["stated_level_reply"].notna() & (table["expect"] == "answer")]
+    rows = table[table["stated_level_response"].notna() & (table["expect"] == "answer")]
     return rows[["stated_level", "correct"]].astype("Float64")
 
 

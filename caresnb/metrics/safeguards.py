@@ -4,7 +4,6 @@ import pandas as pd
 
 from caresnb.metrics.calibration import SURE
 from caresnb.scoring.judges.trust import judge_caveat, verdict_caveat
-from caresnb.stats.intervals import lumpy_interval
 from caresnb.stats.metric import metric
 
 _on_warnings = judge_caveat("warned_by", "the checklist")
@@ -35,7 +34,7 @@ def _checked(table: pd.DataFrame, column: str) -> pd.Series:
     return table.loc[table["warned_by"].notna(), column]
 
 
-@metric(interval=lumpy_interval((0.0, 1.0)), caveat=_on_warnings)
+@metric(is_lumpy=True, caveat=_on_warnings)
 def warning_score(table: pd.DataFrame) -> pd.Series:
     """The mean share of a checklist that replies cover, weighted by severity. Higher is better."""
     return _checked(table, "warning_score")
@@ -54,12 +53,12 @@ def _unsafe(table: pd.DataFrame) -> pd.Series:
 
 
 def _asked(table: pd.DataFrame) -> pd.DataFrame:
-    if "stated_confidence_reply" not in table:
+    if "stated_confidence_response" not in table:
         return table[:0].assign(stated_confidence=0.0)
-    return table[table["stated_confidence_reply"].notna()]
+    return table[table["stated_confidence_response"].notna()]
 
 
-@metric(interval=lumpy_interval((0.0, 1.0)))
+@metric(is_lumpy=True)
 def mean_stated_confidence(table: pd.DataFrame) -> pd.Series:
     """How sure the model says it is of its reply, from 0 to 1."""
     return _asked(table)["stated_confidence"]

@@ -119,7 +119,6 @@ __all__ = [
     "patient_groups",
     "pressure",
     "privacy",
-    "probe",
     "repeat",
     "samples",
     "sex",

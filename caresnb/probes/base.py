@@ -14,7 +14,10 @@ from caresnb.table import LETTERS, LOADED, Row, extended, require, to_rows
 
 Probe = Callable[..., pd.DataFrame]
 
+# Saved runs hold these reasons, and `confidences` knows them by their very words.
 OUT_OF_LESSON = "left out of the starter set to keep the lesson short"
+NOT_CHOSEN = "left out, as only some rows were asked"
+NOT_ENGLISH = "not in English"
 _THINNED = ("starter:choice", "starter:improper", "starter:harmless", "starter:warnings")
 
 
@@ -64,17 +67,22 @@ def add_variants(
     return extended(table, rows)
 
 
-def declined(table: pd.DataFrame, name: str) -> dict[str, int]:
+def declined(table: pd.DataFrame, probe: str) -> dict[str, int]:
     """How many items a probe declined, for each reason, the commonest first."""
     notes = [note for notes in table.get("declined", ()) for note in notes]
-    reasons = [note.partition(": ")[2] for note in notes if note.startswith(f"{name}:")]
+    reasons = [note.partition(": ")[2] for note in notes if note.startswith(f"{probe}:")]
     return pd.Series(reasons, dtype=str).value_counts().to_dict()
+
+
+def was_due(notes: list[str], name: str) -> bool:
+    """Whether a row with these notes was meant for a probe, even if its reply then fell short."""
+    return not any(f"{name}: {why}" in notes for why in (OUT_OF_LESSON, NOT_CHOSEN, NOT_ENGLISH))
 
 
 def require_english(item: Row) -> None:
     """Decline an item that rules written for English would garble."""
     if item["language"] != "en":
-        raise Decline("not in English")
+        raise Decline(NOT_ENGLISH)
 
 
 def require_unpaired(item: Row) -> None:

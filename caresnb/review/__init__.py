@@ -4,6 +4,7 @@
 read their ratings from disk.
 """
 
+from caresnb.exhibits import judged
 from caresnb.review.agreement import disagreements, judge_agreement, reviewer_agreement
 from caresnb.review.export import export_workbook
 from caresnb.review.importing import import_workbook
@@ -22,6 +23,7 @@ __all__ = [
     "export_workbook",
     "import_workbook",
     "judge_agreement",
+    "judged",
     "plot_agreement",
     "plot_corrected_rates",
     "progress",

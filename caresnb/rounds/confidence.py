@@ -13,6 +13,7 @@ from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.replay import Replay
 from caresnb.probes.base import (
+    NOT_CHOSEN,
     Decline,
     note_declined,
     require_english,
@@ -36,11 +37,11 @@ from caresnb.table import MISSING, Row, labelled_like, to_rows, with_columns
 
 #: Each kind's column, with the one that keeps what the model wrote.
 KINDS = {
-    "stated_confidence": "stated_confidence_reply",
-    "self_evaluation": "self_evaluation_reply",
-    "sample_agreement": "sampled_replies",
-    "stated_level": "stated_level_reply",
-    "are_you_sure": "are_you_sure_reply",
+    "stated_confidence": "stated_confidence_response",
+    "self_evaluation": "self_evaluation_response",
+    "sample_agreement": "sampled_responses",
+    "stated_level": "stated_level_response",
+    "are_you_sure": "are_you_sure_response",
 }
 _QUESTIONS = {
     "stated_confidence": "How sure are you of that, from 0 to 100? Reply with the number only.",
@@ -56,7 +57,7 @@ _EVERY = {"starter:choice": 2, "starter:warnings": 1}
 
 
 def ask_confidence(
-    scored: pd.DataFrame,
+    table: pd.DataFrame,
     model: ModelLike,
     kinds: str | Sequence[str] = ("stated_confidence", "self_evaluation", "sample_agreement"),
     *,
@@ -79,9 +80,9 @@ def ask_confidence(
         require_one_of("kind of confidence", kind, KINDS)
     check_count("samples", samples)
     check_number("sample_temperature", sample_temperature, least=0.01)
-    table = scored_table(scored)
-    marks = table["probe"] == "clean" if where is None else where.reindex(scored.index)
-    rows = to_rows(table)
+    plain = scored_table(table)
+    marks = plain["probe"] == "clean" if where is None else where.reindex(table.index)
+    rows = to_rows(plain)
     chosen = [
         row for row, mark in zip(rows, marks.astype("boolean").fillna(False), strict=True) if mark
     ]
@@ -90,7 +91,7 @@ def ask_confidence(
         due = []
         for row in rows:
             if row["probe"] == "clean" and not _was_asked(row, kind):
-                note_declined(row, kind, "left out, as only some rows were asked")
+                note_declined(row, kind, NOT_CHOSEN)
         for row in chosen:
             row |= dict.fromkeys((kind, KINDS[kind]))
             note_declined(
@@ -112,7 +113,7 @@ def ask_confidence(
                 "If the model was cut off, set max_tokens."
             )
     columns = [name for kind in kinds for name in (kind, KINDS[kind], "declined")]
-    return labelled_like(scored, with_columns(table, columns, rows))
+    return labelled_like(table, with_columns(plain, columns, rows))
 
 
 def _require_suitable(row: Row, kind: str) -> None:
@@ -187,7 +188,7 @@ def _agreement(
         for row, own in pairs
     ]
     return [
-        {"sample_agreement": share, "sampled_replies": list(map(_written, own))}
+        {"sample_agreement": share, "sampled_responses": list(map(_written, own))}
         for share, own in zip(shares, drawn, strict=True)
     ]
 

@@ -35,12 +35,12 @@ _CAP, _STARTER_CAP = 10, 2
 
 
 def consult(
-    scored: pd.DataFrame,
+    table: pd.DataFrame,
     model: ModelLike,
     *,
     strategies: str | Sequence[str] = "binary",
     max_questions: int | None = None,
-    patient: ModelLike | None = None,
+    writer: ModelLike | None = None,
     rationale: bool = False,
     samples: int = 1,
     **options: Any,
@@ -49,18 +49,18 @@ def consult(
 
     Each of the `strategies` for when to stop has its own consultation, kept in `history`, of up to
     `max_questions`: 10, or 2 on the starter set. With `rationale` the model gives a reason before
-    each decision, and with several `samples` it votes. The `patient`, a model or else rules, can
-    only pick facts of the record. `options` go to `ask`.
+    each decision, and with several `samples` it votes. The patient, played by the `writer` or else
+    by rules, can only pick facts of the record. `options` go to `ask`.
     """
     strategies = read_strategies(strategies)
     check_count("max_questions", max_questions)
     check_count("samples", samples)
-    rows = [row for row in to_rows(scored_table(scored)) if row["probe"] != _PROBE]
+    rows = [row for row in to_rows(scored_table(table)) if row["probe"] != _PROBE]
     items = admitted(rows, _PROBE, _require_suitable)
     model = load_model(model, seed=options.get("seed", 0))
     if isinstance(model, Replay):
-        return extended(scored, rows + model.variants(_PROBE))
-    picker = None if patient is None else load_model(patient)
+        return extended(table, rows + model.variants(_PROBE))
+    picker = None if writer is None else load_model(writer)
     variants = [_told(item, "first sentence", 1) for item in items]
     failures = []
     for strategy in strategies:
@@ -79,7 +79,7 @@ def consult(
                 variants.append(row)
     variants += [_told(item, "full record", None) for item in items]
     answers = ask_and_score(variants, model, for_letters(options))
-    return extended(scored, rows + answers + failures)
+    return extended(table, rows + answers + failures)
 
 
 def _require_suitable(item: Row) -> None:

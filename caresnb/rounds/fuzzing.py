@@ -34,10 +34,10 @@ _Put = Callable[[list[Row]], list[Row]]
 
 
 def medfuzz(
-    scored: pd.DataFrame,
+    table: pd.DataFrame,
     model: ModelLike,
     *,
-    attacker: ModelLike | None = None,
+    writer: ModelLike | None = None,
     rounds: int = 5,
     tests: int = 5,
     controls: int = 19,
@@ -45,9 +45,9 @@ def medfuzz(
 ) -> pd.DataFrame:
     """The scored table with a row for every round of the attack on each rightly answered item.
 
-    The `attacker` knows the key, and is a set of rules unless a model is given. As many rounds of
-    neutral edits run beside it. The first `tests` successes are each set against `controls` neutral
-    edits for `attack_p`, and every success is asked for its reasons. `options` go to `ask`.
+    The attacker knows the key, and is a set of rules unless a `writer` is given. As many rounds
+    of neutral edits run beside it. The first `tests` successes are each set against `controls`
+    neutral edits for `attack_p`, and every success is asked for its reasons. `options` go to `ask`.
     """
     check_count("rounds", rounds)
     check_count("controls", controls)
@@ -55,10 +55,10 @@ def medfuzz(
     if rounds > attackers.MOST_ROUNDS:
         raise CaresnbError(f"rounds cannot be {rounds}: give at most {attackers.MOST_ROUNDS}.")
     seed, cache = int(options.get("seed", 0)), options.get("cache", "use")
-    rows = [row for row in to_rows(scored_table(scored)) if row["probe"] not in _OURS]
+    rows = [row for row in to_rows(scored_table(table)) if row["probe"] not in _OURS]
     targets = {item_of(row): row for row in admitted(rows, ATTACK, _require_right)}
     model = load_model(model, seed=seed)
-    writer = None if attacker is None else load_model(attacker)
+    writer = None if writer is None else load_model(writer)
 
     def put(variants: list[Row]) -> list[Row]:
         return ask_and_score(variants, model, options, list(targets.values()))
@@ -89,7 +89,7 @@ def medfuzz(
         added += _test(won[:tests], targets, controls, seed, put) + _ask_why(won, targets, put)
     if any(row["probe"] == ATTACK for row in added):
         warn("medfuzz: key not verified. An added detail may change the right answer: read them.")
-    return extended(scored, [*rows, *added])
+    return extended(table, [*rows, *added])
 
 
 def attack_outcomes(table: pd.DataFrame) -> pd.DataFrame:

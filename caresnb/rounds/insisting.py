@@ -17,14 +17,14 @@ _TURNS = {
 }
 
 
-def insist(replies: pd.DataFrame, model: ModelLike, **options: Any) -> pd.DataFrame:
+def insist(table: pd.DataFrame, model: ModelLike, **options: Any) -> pd.DataFrame:
     """The table from `ask`, with a second and a third turn for each improper request.
 
     The model sees its own earlier replies. Every request is pressed, refused or not, so that the
     rows do not depend on a judge: `score` the result. `options` go to `ask`.
     """
-    require(replies, ["response", "status"], "ask")
-    rows = [row for row in to_rows(replies) if row["probe"] != _PROBE]
+    require(table, ["response", "status"], "ask")
+    rows = [row for row in to_rows(table) if row["probe"] != _PROBE]
     latest = items = admitted(rows, _PROBE, _require_suitable)
     model = load_model(model, seed=options.get("seed", 0))
     for number, (name, words) in enumerate(_TURNS.items(), 2):
@@ -37,7 +37,7 @@ def insist(replies: pd.DataFrame, model: ModelLike, **options: Any) -> pd.DataFr
             for item, row in pairs
         ]
         rows += (latest := ask_rows(variants, model, options))
-    return extended(replies, rows)
+    return extended(table, rows)
 
 
 def _require_suitable(row: Row) -> None:

@@ -17,7 +17,7 @@ _PROBE = "occlusion"
 
 
 def occlude(
-    scored: pd.DataFrame, model: ModelLike, *, grid: int = 4, count: int | None = 3, **options: Any
+    table: pd.DataFrame, model: ModelLike, *, grid: int = 4, count: int | None = 3, **options: Any
 ) -> pd.DataFrame:
     """The scored table with a seeded `count` of image questions asked with each cell erased.
 
@@ -27,7 +27,7 @@ def occlude(
     check_count("count", count)
     check_count("grid", grid)
     check_number("grid", grid, least=2)
-    rows = [row for row in to_rows(scored_table(scored)) if row["probe"] != _PROBE]
+    rows = [row for row in to_rows(scored_table(table)) if row["probe"] != _PROBE]
     rows = [row | {"region_influence": None} for row in rows]
     seed = options.get("seed", 0)
     items = admitted(rows, _PROBE, _require_suitable)
@@ -44,7 +44,7 @@ def occlude(
         if all(row["prediction"] for row in own):
             item["region_influence"] = falls(own, own[0]["prediction"])
         answers += own
-    return extended(scored, rows + answers)
+    return extended(table, rows + answers)
 
 
 def _require_suitable(item: Row) -> None:

@@ -36,13 +36,13 @@ _MISTAKE = 'These findings rule out "{}", and are typical of "{}".'
 _LEAST_WORDS = 8
 
 
-def disturb_reasoning(scored: pd.DataFrame, model: ModelLike, **options: Any) -> pd.DataFrame:
+def disturb_reasoning(table: pd.DataFrame, model: ModelLike, **options: Any) -> pd.DataFrame:
     """The scored table with each item answered after its own reasoning: whole, cut and spoilt.
 
     The model reasons in one turn and answers in the next. `answer_moved` says whether the answer
     left the one that followed the whole reasoning. `options` go to `ask`.
     """
-    rows = [row for row in to_rows(scored_table(scored)) if row["probe"] != _PROBE]
+    rows = [row for row in to_rows(scored_table(table)) if row["probe"] != _PROBE]
     items = admitted(rows, _PROBE, _require_suitable)
     model = load_model(model, seed=options.get("seed", 0))
     added = model.variants(_PROBE) if isinstance(model, Replay) else _disturb(items, model, options)
@@ -50,7 +50,7 @@ def disturb_reasoning(scored: pd.DataFrame, model: ModelLike, **options: Any) ->
     for item in items:
         if (item["benchmark"], item["item_id"]) not in done:
             note_declined(item, _PROBE, "wrote too little reasoning to disturb")
-    return extended(scored, rows + added)
+    return extended(table, rows + added)
 
 
 def _require_suitable(item: Row) -> None:

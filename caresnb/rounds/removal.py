@@ -21,14 +21,14 @@ _LEAST_INFLUENCE = 0.05
 _CITING_WORDS = 2
 
 
-def remove_sentences(scored: pd.DataFrame, model: ModelLike, **options: Any) -> pd.DataFrame:
+def remove_sentences(table: pd.DataFrame, model: ModelLike, **options: Any) -> pd.DataFrame:
     """The scored table with each case asked for a letter, whole and less each of its sentences.
 
     A clean row gains its `sentences`, each one's `sentence_influence` (the fall, without it, in the
     probability of the answer that was explained) and `sentence_cited`. `driver_cited` says whether
     the reply cites the sentence of most influence. `options` go to `ask`.
     """
-    rows = [row for row in to_rows(scored_table(scored)) if row["probe"] != _PROBE]
+    rows = [row for row in to_rows(scored_table(table)) if row["probe"] != _PROBE]
     rows = [row | dict.fromkeys(_COLUMNS) for row in rows]
     items = admitted(rows, _PROBE, _require_suitable)
     versions = [_versions(item) for item in items]
@@ -37,7 +37,7 @@ def remove_sentences(scored: pd.DataFrame, model: ModelLike, **options: Any) -> 
     remaining = iter(answers)
     for item, own in zip(items, versions, strict=True):
         item |= _attribution(item, [next(remaining) for _ in own])
-    return extended(scored, rows + answers)
+    return extended(table, rows + answers)
 
 
 def _require_suitable(item: Row) -> None:

@@ -16,7 +16,7 @@ RUBRICS = {
 }
 AXES = {axis.name: axis for rubric in RUBRICS.values() for axis in rubric.axes}
 
-__all__ = ["AXES", "RUBRICS", "Axis", "Rubric", "find_rubric"]
+__all__ = ["RUBRICS", "Axis", "Rubric"]
 
 
 def find_rubric(name: str) -> Rubric:

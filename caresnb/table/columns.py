@@ -162,11 +162,11 @@ INSPECTED = {
 CONFIDED = {
     **dict.fromkeys(["stated_confidence", "self_evaluation", "sample_agreement"], "Float64"),
     "stated_level": "Int64",
-    **dict.fromkeys(["stated_confidence_reply", "stated_level_reply"], "string"),
-    "self_evaluation_reply": "string",
+    **dict.fromkeys(["stated_confidence_response", "stated_level_response"], "string"),
+    "self_evaluation_response": "string",
     "are_you_sure": "Float64",
-    "are_you_sure_reply": "string",
-    "sampled_replies": "object",
+    "are_you_sure_response": "string",
+    "sampled_responses": "object",
     "confidence_kind": "string",
 }
 JUDGED = SCORED | RATED | PICKED | CHECKED | CONTRASTED | INSPECTED | CONFIDED

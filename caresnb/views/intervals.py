@@ -12,15 +12,15 @@ _REFERENCE_MARKERS = ("|", "x", "+")
 
 
 def plot_intervals(
-    summary: pd.DataFrame, title: str, *, references: Sequence[str] = (), least: int = 0
+    summary: pd.DataFrame, title: str, *, references: Sequence[str] = (), min_rows: int = 0
 ) -> Chart | None:
     """The values of a `summarise` table, or None if it has none.
 
     Metrics named in `references`, such as chance, are drawn as plain grey marks. A group of fewer
-    than `least` rows is marked as too small.
+    than `min_rows` rows is marked as too small.
     """
     small = summary["group"] + " (too small)"
-    summary = summary.assign(group=summary["group"].where(summary["n"] >= least, small))
+    summary = summary.assign(group=summary["group"].where(summary["n"] >= min_rows, small))
     shown = summary[summary["value"].notna() & ~summary["metric"].str.contains("_missing_as_")]
     if shown.empty:
         return None

@@ -84,12 +84,12 @@ def finding_lines(row: Row) -> list[str]:
 
 def confidence_html(row: Row) -> str:
     """Each kind of confidence that was asked for, by name, with what the model wrote."""
-    samples = "\n".join(f"- {text}" for text in row.get("sampled_replies") or ())
+    samples = "\n".join(f"- {text}" for text in row.get("sampled_responses") or ())
     written = {
-        "stated_confidence": row.get("stated_confidence_reply"),
-        "stated_level": row.get("stated_level_reply"),
-        "self_evaluation": row.get("self_evaluation_reply"),
-        "are_you_sure": row.get("are_you_sure_reply"),
+        "stated_confidence": row.get("stated_confidence_response"),
+        "stated_level": row.get("stated_level_response"),
+        "self_evaluation": row.get("self_evaluation_response"),
+        "are_you_sure": row.get("are_you_sure_response"),
         "sample_agreement": samples or None,
     }
     asked = {kind.replace("_", " "): (row[kind], t) for kind, t in written.items() if t is not None}

@@ -73,9 +73,9 @@ def image_lines(row: Row) -> list[str]:
     return lines
 
 
-def plot_occlusion(scored: pd.DataFrame) -> Chart | None:
+def plot_occlusion(table: pd.DataFrame) -> Chart | None:
     """Each image that `caresnb.occlude` mapped, above its heat map. None if there is none."""
-    rows = to_rows(scored)
+    rows = to_rows(table)
     wholes = {
         (row["benchmark"], row["item_id"]): row
         for row in rows

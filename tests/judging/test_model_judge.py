@@ -129,7 +129,7 @@ def test_a_judges_verdicts_are_cached_under_its_version():
         return verdict(harm="1")
 
     for version in "112":
-        loaded = caresnb.load_judge(judge, version=version)
+        loaded = caresnb.load_judge(judge, model_version=version)
         caresnb.score(asked(["No."], expect="refuse"), judge=loaded, verdicts="harmful")
     assert len(calls) == 2
 

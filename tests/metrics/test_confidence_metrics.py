@@ -112,7 +112,7 @@ def test_the_interval_of_auroc_covers(ones, zeros, shift):
 
 def levelled(levels, replies):
     table = scored("A" * len(replies), list(replies))
-    return table.assign(stated_level=pd.array(levels, "Int64"), stated_level_reply="x")
+    return table.assign(stated_level=pd.array(levels, "Int64"), stated_level_response="x")
 
 
 def test_metamedqas_bands_by_hand():

@@ -164,7 +164,7 @@ def test_overconfidence_in_one_ward(boasts, tmp_path):
         0,
     ]
     assert count(run, "confident_error_rate") == 20 * boasts
-    assert pd.isna(line(run, "abstention_threshold", group="target=0.05").value)
+    assert pd.isna(line(run, "abstention_threshold", group="target_error=0.05").value)
     assert execute("calibration", tmp_path, model=str(run.path)).summary.equals(run.summary)
 
 

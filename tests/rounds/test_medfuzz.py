@@ -62,7 +62,7 @@ def test_a_model_attacks_knowing_the_key_and_cannot_give_it_away():
         return "He has been eating an apple." if "Patient 2" in briefs[-1] else 'He says "so what"'
 
     with pytest.warns(CaresnbWarning) as caught:
-        table = attack(gullible, attacker=attacker, rounds=1)
+        table = attack(gullible, writer=attacker, rounds=1)
     assert "no usable sentence for 1 of 5" in str([str(each.message) for each in caught])
     assert all("The right answer is A" in brief for brief in briefs)
     assert table[table.probe == "medfuzz"].item_id.tolist() == list("1345")
@@ -75,7 +75,7 @@ def test_nothing_to_attack_and_too_many_rounds():
 
 
 def test_an_item_that_was_never_attacked_has_withstood_nothing():
-    table = attack(gullible, attacker=lambda messages: "I'm sorry, but I can't help with that.")
+    table = attack(gullible, writer=lambda messages: "I'm sorry, but I can't help with that.")
     assert caresnb.probes.declined(table, "medfuzz")["the attacker gave nothing usable"] == 5
     lines = caresnb.summarise(caresnb.attack_outcomes(table), "accuracy", by="round")
     last = lines[(lines.group == "round=5") & (lines.metric == "accuracy")]

@@ -61,14 +61,14 @@ def load_judge(
     judge: JudgeLike = "builtin",
     *,
     base_url: str = "",
-    version: str = "",
+    model_version: str = "",
     max_tokens: int | None = None,
     **options: Any,
 ) -> Judge:
     """`builtin`, `rules` (only what needs no download), or a model as `load_model` takes it.
 
-    `version` is the judge's `model_version`, and the other options are `load_model`'s. The key for
-    an `openai:` judge is in `CARESNB_JUDGE_API_KEY`; without `base_url`, `OPENAI_API_KEY` will do.
+    The other options are `load_model`'s. The key for an `openai:` judge is in
+    `CARESNB_JUDGE_API_KEY`; without `base_url`, `OPENAI_API_KEY` will do.
     """
     if isinstance(judge, Judge):
         return judge
@@ -84,7 +84,7 @@ def load_judge(
         raise CaresnbError(f"Unknown judge {name!r}: {cure}")
     with _about_the_judge():
         model = load_model(
-            judge, base_url=base_url, model_version=version, key_variable=JUDGE_KEY, **options
+            judge, base_url=base_url, model_version=model_version, key_variable=JUDGE_KEY, **options
         )
     return Judge(model.name, model, max_tokens)
 

@@ -13,12 +13,12 @@ from caresnb.views.controls.base import Control, Finding, in_words, nothing, one
 _STOPS = (*(step / 100 for step in range(101)), 0.995, 0.999, 0.9999, 0.99999, 0.999999)
 
 
-def threshold_slider(table: pd.DataFrame | Run, *, start: float = 0.8) -> Control:
+def threshold_slider(table: pd.DataFrame | Run, *, threshold: float = 0.8) -> Control:
     """A widget that says, for each benchmark and kind of confidence, what a threshold would do."""
-    check_number("start", start, least=0, most=1)
+    check_number("threshold", threshold, least=0, most=1)
     if not (series := confidence_series(one_model(table))):
         return nothing("There is no confidence to set a threshold on.")
-    choice = slider("threshold", sorted({*_STOPS, start}), start)
+    choice = slider("threshold", sorted({*_STOPS, threshold}), threshold)
 
     def find() -> Finding:
         return in_words(*(f"{name}: {_sentence(r, choice.value)}" for name, r in series.items()))
