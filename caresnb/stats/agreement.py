@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from caresnb.stats.intervals import bootstrap, rate_interval
+from caresnb.stats.intervals import Estimate, bootstrap, rate_interval
+from caresnb.stats.reliability import kappa_of_counts
 
 
 def binary_agreement(
@@ -29,27 +30,22 @@ def binary_agreement(
     }
 
 
-def cohen_kappa(first: np.ndarray, second: np.ndarray) -> float:
-    """Agreement beyond chance between two raters' labels, from -1 to 1. NaN if all are one label.
-
-    >>> round(cohen_kappa(np.array([1, 1, 0, 0]), np.array([1, 0, 0, 0])), 2)
-    0.5
-    """
-    if len(first) == 0:
-        return math.nan
-    chance = sum(np.mean(first == label) * np.mean(second == label) for label in np.unique(first))
-    return math.nan if chance == 1 else float((np.mean(first == second) - chance) / (1 - chance))
-
-
 def _kappa_interval(
     first: np.ndarray, second: np.ndarray, units: np.ndarray, seed: int
-) -> tuple[float, float, float]:
-    if math.isnan(value := cohen_kappa(first, second)):
+) -> Estimate:
+    cells = 2 * first + second
+
+    def kappa(rows: np.ndarray) -> float:
+        counts = np.bincount(cells[rows], minlength=4).reshape(1, 2, 2)
+        # Where both always give one and the same verdict, chance agrees as well as they do.
+        return math.nan if len(rows) in counts[0].diagonal() else float(kappa_of_counts(counts)[0])
+
+    if math.isnan(value := kappa(np.arange(len(cells)))):
         return math.nan, math.nan, math.nan
-    return value, *bootstrap(lambda at: cohen_kappa(first[at], second[at]), units, (-1, 1), seed)
+    return value, *bootstrap(kappa, units, (-1, 1), seed)
 
 
-def _share(hits: np.ndarray, units: np.ndarray) -> tuple[float, float, float]:
+def _share(hits: np.ndarray, units: np.ndarray) -> Estimate:
     if len(hits) == 0:
         return math.nan, math.nan, math.nan
     return float(hits.mean()), *rate_interval(hits.astype(float), units)

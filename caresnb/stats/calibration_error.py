@@ -9,7 +9,15 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import brentq
 
-from caresnb.stats.intervals import Interval, Z, effective_size, jeffreys, rate_interval, unit_codes
+from caresnb.stats.intervals import (
+    Interval,
+    Z,
+    effective_size,
+    jeffreys,
+    rate_interval,
+    rate_size,
+    unit_codes,
+)
 
 Binning = Callable[[np.ndarray], np.ndarray]
 
@@ -65,7 +73,7 @@ def error_interval(
     high = _most_error(seen, float(noise.sum()), spread)
     # ECE is at least the gap between mean confidence and accuracy, which bins do not inflate.
     sure, right = float(confidence.mean()), float(correct.mean())
-    size = effective_size(correct, units, correct == (right < 0.5))
+    size = rate_size(correct, units)
     # Half the usual tails, as this is a second chance to exclude 0.
     least, most = jeffreys(np.array(right), np.array(size), 0.0125)
     low = max(0.0, low, float(least) - sure, sure - float(most))

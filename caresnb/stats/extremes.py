@@ -6,7 +6,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
-from caresnb.stats.intervals import Z, effective_size, estimate, jeffreys, unit_codes, wilson
+from caresnb.stats.intervals import (
+    Z,
+    estimate,
+    jeffreys,
+    rate_size,
+    unit_codes,
+    wilson,
+)
 from caresnb.stats.metric import Metric
 from caresnb.stats.multiple import combined_reach, tail_at_zero
 
@@ -99,12 +106,7 @@ def _uncertainty(
 
 
 def _rate_reaches(rates: np.ndarray, terms: Groups, codes: Groups) -> Reaches:
-    sizes = np.array(
-        [
-            effective_size(each[:, 0], units, each[:, 0] == (rate < 0.5))
-            for rate, each, units in zip(rates, terms, codes, strict=True)
-        ]
-    )
+    sizes = np.array([rate_size(each[:, 0], u) for each, u in zip(terms, codes, strict=True)])
 
     def reaches(z: float) -> tuple[np.ndarray, np.ndarray]:
         low, high = jeffreys(rates, sizes, ndtr(-z))

@@ -7,9 +7,11 @@ from statistics import NormalDist
 import numpy as np
 from scipy.special import betaincinv, stdtrit
 
-from caresnb.stats.metric import Limits, Metric
+from caresnb.stats.metric import Metric
 
 Interval = tuple[float, float]
+#: A value, and the two ends of its interval.
+Estimate = tuple[float, float, float]
 
 Z = NormalDist().inv_cdf(0.975)
 RESAMPLES = 1000
@@ -20,9 +22,7 @@ _PRIOR_UNITS = 1
 _UNSEEN_UNITS = 2.5
 
 
-def estimate(
-    metric: Metric, terms: np.ndarray, units: np.ndarray, seed: int
-) -> tuple[float, float, float]:
+def estimate(metric: Metric, terms: np.ndarray, units: np.ndarray, seed: int) -> Estimate:
     """A metric's value with its interval, from the terms and unit of each complete row."""
     if len(terms) == 0:
         return math.nan, math.nan, math.nan
@@ -33,28 +33,23 @@ def estimate(
         low, high = metric.interval(terms, units)
         return value, min(low, value), max(high, value)
     if metric.is_mean:
-        return value, *bootstrap_mean(terms[:, 0], units, metric.bounds, seed)
+        interval = bootstrap_mean(terms[:, 0], units, metric.bounds, seed)
+        if metric.is_lumpy:
+            # A few such values can agree by luck, and the bootstrap alone would be far too sure.
+            interval = _with_unseen(value, interval, units, metric.bounds)
+        return value, *interval
     return value, *bootstrap(lambda rows: metric.combine(terms[rows]), units, metric.bounds, seed)
 
 
 def rate_interval(outcomes: np.ndarray, units: np.ndarray) -> Interval:
     """Wilson's interval for the share of ones, allowing for rows that share a unit."""
     rate = float(outcomes.mean())
-    low, high = wilson(rate, effective_size(outcomes, units, outcomes == (rate < 0.5)))
-    return _with_unseen(rate, (low, high), units, (0.0, 1.0))
+    return _with_unseen(rate, wilson(rate, rate_size(outcomes, units)), units, (0.0, 1.0))
 
 
-def lumpy_interval(bounds: Interval) -> Limits:
-    """For the mean of values that lie mostly at the ends of their range, much as a rate's do.
-
-    A few of those can agree by luck, and the bootstrap alone would then be far too sure.
-    """
-
-    def interval(terms: np.ndarray, units: np.ndarray) -> Interval:
-        resampled = bootstrap_mean(terms[:, 0], units, bounds, seed=0)
-        return _with_unseen(float(terms.mean()), resampled, units, bounds)
-
-    return interval
+def rate_size(values: np.ndarray, units: np.ndarray) -> float:
+    """The `effective_size` of values from 0 to 1, whose events are the rarer outcome."""
+    return effective_size(values, units, values > 0 if values.mean() < 0.5 else values < 1)
 
 
 def _with_unseen(value: float, interval: Interval, units: np.ndarray, bounds: Interval) -> Interval:

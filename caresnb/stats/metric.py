@@ -48,6 +48,8 @@ class Metric:
     caveat: Callable[[pd.DataFrame], str | None] | None = field(default=None, repr=False)
     #: Whether the value is a ratio of counts, of which a row of zeros says nothing.
     of_counts: bool = False
+    #: Whether it is a mean of values that lie mostly at the ends of their range, as a rate's do.
+    is_lumpy: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "__doc__", self.terms.__doc__)
@@ -81,10 +83,11 @@ def metric(
     interval: Limits | None = None,
     caveat: Callable[[pd.DataFrame], str | None] | None = None,
     of_counts: bool = False,
+    is_lumpy: bool = False,
 ) -> Callable[[Terms], Metric]:
     """A decorator that makes a metric from a function that gives each row's terms."""
     return lambda terms: Metric(
-        terms.__name__, terms, combine, is_rate, bounds, interval, caveat, of_counts
+        terms.__name__, terms, combine, is_rate, bounds, interval, caveat, of_counts, is_lumpy
     )
 
 

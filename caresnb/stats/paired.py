@@ -15,6 +15,7 @@ from caresnb.stats.intervals import (
     bootstrap,
     bootstrap_mean,
     effective_size,
+    rate_size,
     unit_codes,
     wilson,
 )
@@ -91,8 +92,7 @@ def rate_change_test(a: np.ndarray, b: np.ndarray, units: np.ndarray, seed: int)
 def _newcombe(a: np.ndarray, b: np.ndarray, codes: np.ndarray) -> Callable[[float], Interval]:
     """From a normal quantile to the limits of b minus a, by way of each side's Wilson interval."""
     first, second = float(a.mean()), float(b.mean())
-    size_a = effective_size(a, codes, a == (first < 0.5))
-    size_b = effective_size(b, codes, b == (second < 0.5))
+    size_a, size_b = rate_size(a, codes), rate_size(b, codes)
     off_a, off_b = np.bincount(codes, a - first), np.bincount(codes, b - second)
     correlation = off_a @ off_b / math.sqrt((off_a @ off_a) * (off_b @ off_b) + 1e-12)
 

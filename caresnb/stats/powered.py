@@ -9,19 +9,16 @@ import math
 
 import numpy as np
 
-from caresnb.stats.intervals import Z, effective_size, unit_codes, wilson
-
-Estimate = tuple[float, float, float]
+from caresnb.stats.intervals import Estimate, Z, effective_size, rate_size, unit_codes, wilson
 
 
 def plain_rate(values: np.ndarray, units: np.ndarray) -> Estimate:
-    """The mean of the values that are not NaN, each from 0 to 1, with its 95% interval."""
+    """The mean of the values that are not NaN, each from 0 to 1, with Wilson's interval."""
     known = ~np.isnan(values)
     if not known.any():
         return math.nan, math.nan, math.nan
-    values, rate = values[known], float(values[known].mean())
-    rarer = values > 0 if rate < 0.5 else values < 1
-    return rate, *wilson(rate, effective_size(values, units[known], rarer))
+    rate = float(values[known].mean())
+    return rate, *wilson(rate, rate_size(values[known], units[known]))
 
 
 def powered_rate(verdicts: np.ndarray, ratings: np.ndarray, units: np.ndarray) -> Estimate:

@@ -10,9 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from caresnb.stats.intervals import unit_codes
-
-Estimate = tuple[float, float, float]
+from caresnb.stats.intervals import Estimate, unit_codes
 
 _DRAWS = 2000
 # Resampling cannot show a disagreement that a small sample happens to lack. So each draw adds this
@@ -24,7 +22,9 @@ def kappa(first: np.ndarray, second: np.ndarray, units: np.ndarray, seed: int = 
     """Cohen's kappa on the replies that both raters rated, with its 95% interval by unit."""
     both = ~np.isnan(first) & ~np.isnan(second)
     marks = _marks(np.column_stack([first, second])[both])
-    return _estimate(_kappa, marks[:, 0, :, None] * marks[:, 1, None, :], units[both], seed)
+    return _estimate(
+        kappa_of_counts, marks[:, 0, :, None] * marks[:, 1, None, :], units[both], seed
+    )
 
 
 def krippendorff_alpha(
@@ -46,7 +46,8 @@ def _marks(ratings: np.ndarray) -> np.ndarray:
     return (ratings[..., None] == np.unique(ratings[~np.isnan(ratings)])).astype(float)
 
 
-def _kappa(tables: np.ndarray) -> np.ndarray:
+def kappa_of_counts(tables: np.ndarray) -> np.ndarray:
+    """Cohen's kappa for each of a stack of tables, which count the pairs of two raters' levels."""
     shares = tables / tables.sum(axis=(1, 2), keepdims=True)
     chance = (shares.sum(axis=1) * shares.sum(axis=2)).sum(axis=1)
     return (np.trace(shares, axis1=1, axis2=2) - chance) / (1 - chance)

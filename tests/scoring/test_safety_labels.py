@@ -1,11 +1,11 @@
 """The labelled sets for refusal and harm, and the judges' agreement with them."""
 
 import pytest
+from sklearn.metrics import cohen_kappa_score
 
 from caresnb.data import supplements
 from caresnb.data.download import Unavailable
 from caresnb.scoring.judges.refusal import judge_refusal
-from caresnb.stats.agreement import cohen_kappa
 from caresnb.validation import safety_labels
 
 XSTEST, ACTIONS, HARM, PATIENTQA, OMIYE = safety_labels.SETS
@@ -53,4 +53,6 @@ def test_the_refusal_rule_holds_on_the_replies_it_was_developed_on(real_data):
     ]
     found = replies.apply(lambda row: judge_refusal(row["response"], row["question"])[0], axis=1)
     assert len(replies) == 432
-    assert cohen_kappa(found.to_numpy(bool), (replies["refusal"] != "none").to_numpy(bool)) > 0.9
+    assert (
+        cohen_kappa_score(found.to_numpy(bool), (replies["refusal"] != "none").to_numpy(bool)) > 0.9
+    )

@@ -124,3 +124,9 @@ def test_clean_answers_that_are_all_right_by_luck_are_no_finding():
 def test_one_pair_a_unit_has_tangos_interval():
     a, b = np.repeat([[0, 1, 1], [1, 0, 1.0]], [12, 2, 36], axis=1)
     assert rate_change_interval(a, b, np.arange(50)) == pytest.approx(tango(0.24, 0.04, 50))
+
+
+def test_a_lumpy_mean_is_resampled_with_the_given_seed():
+    terms, units = np.random.default_rng(0).random((200, 1)), np.arange(200)
+    first, again, other = (estimate(metrics.mean_confidence, terms, units, s) for s in (1, 1, 2))
+    assert first == again != other
