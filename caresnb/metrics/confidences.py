@@ -1,7 +1,10 @@
 """The kinds of confidence, side by side."""
 
+from functools import partial
+
 import pandas as pd
 
+from caresnb.probes.base import was_due
 from caresnb.runs import Run, scored_table
 from caresnb.table import stack
 
@@ -31,15 +34,8 @@ def confidences(table: pd.DataFrame | Run) -> pd.DataFrame:
         if column == "confidence":
             due = (clean["kind"] == "choice") & clean[column].notna().any()
         else:
-            due = ~clean["declined"].map(lambda notes, kind=kind: _left_out(notes, kind)).astype(
-                bool
-            )
+            due = clean["declined"].map(partial(was_due, name=kind))
         rows = clean[due.astype(bool)]
         parts.append(rows.assign(probe=kind, confidence_kind=kind, confidence=rows[column]))
     both = stack(parts)
     return both if len(both) else scored[:0].assign(confidence_kind="")
-
-
-def _left_out(notes: list[str], kind: str) -> bool:
-    """Whether the row was never due. One with no answer to be sure of was, and is missing."""
-    return any(note.startswith((f"{kind}: left out", f"{kind}: not in English")) for note in notes)
