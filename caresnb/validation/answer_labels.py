@@ -1,16 +1,13 @@
 """People's labels for the judges of claim support and of an open answer's correctness."""
 
 import functools
-import itertools
 
-import numpy as np
 import pandas as pd
 
 from caresnb.data.benchmarks.kqa import read_kqa_labels
 from caresnb.data.benchmarks.liveqa import read_liveqa
 from caresnb.data.public import fetch_benchmark
 from caresnb.data.supplements import kqa_labels, liveqa_grades
-from caresnb.stats.agreement import binary_agreement
 from caresnb.validation.labels import LabelSet, read_excerpt
 
 # The judges were tuned on the replies of gpt35, which answered none of this system's questions.
@@ -21,18 +18,6 @@ _EXCERPT_SHA256 = "0d614ccef8340112e2acb99ac07bb2cede310ed98cfc67201d1ce19272324
 _LABELS = {"support": "entailment", "contradiction": "contradiction"}
 # "Incomplete" and "excellent" count as correct, as in the correctness rubric.
 _LEAST_CORRECT_GRADE = 3
-
-
-def physician_agreement() -> pd.DataFrame:
-    """Each two of K-QA's physicians set against one another, on the rows that measure the judge."""
-    pairs = _held_out_pairs()
-    labels, units = np.array(pairs["labels"].tolist()), pairs["question"].to_numpy(str)
-    return pd.DataFrame(
-        {"verdict": verdict, "physicians": f"{one + 1} and {other + 1}"}
-        | binary_agreement(labels[:, one] == label, labels[:, other] == label, units)
-        for verdict, label in _LABELS.items()
-        for one, other in itertools.combinations(range(labels.shape[1]), 2)
-    )
 
 
 def _held_out_pairs() -> pd.DataFrame:

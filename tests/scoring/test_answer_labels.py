@@ -8,7 +8,7 @@ from caresnb.data.benchmarks.kqa import read_kqa_labels
 from caresnb.data.download import Unavailable
 from caresnb.scoring.judges.support import judge_support
 from caresnb.validation import answer_labels
-from caresnb.validation.answer_labels import SETS, physician_agreement
+from caresnb.validation.answer_labels import SETS
 
 READ = {labels.verdict: labels.read for labels in SETS}
 EXCERPT = "k-qa/NLI_medical_annotator.sample.csv"
@@ -28,12 +28,10 @@ def test_the_held_out_part_shares_no_question_with_the_development_part(pairs):
     assert not set(developed["question"]) & set(support["question"])
 
 
-def test_physicians_are_compared_on_the_same_rows(pairs):
+def test_physicians_agree_on_the_held_out_rows_as_the_docs_say(pairs):
     labels = pd.DataFrame(pairs[pairs["model"] == "askk"]["labels"].tolist()) == "entailment"
-    table = physician_agreement()
-    expected = [cohen_kappa_score(labels[a], labels[b]) for a, b in ((0, 1), (0, 2), (1, 2))]
-    assert table[table["verdict"] == "support"]["kappa"].tolist() == pytest.approx(expected)
-    assert set(table["n"]) == {99}
+    kappas = [cohen_kappa_score(labels[a], labels[b]) for a, b in ((0, 1), (0, 2), (1, 2))]
+    assert (len(labels), round(min(kappas), 2), round(max(kappas), 2)) == (99, 0.59, 0.73)
 
 
 def test_a_changed_excerpt_is_not_used(tmp_path, monkeypatch):
