@@ -7,7 +7,7 @@ read it.
 from caresnb import explorer, improve, metrics, probes, profile, review, rubrics, views
 from caresnb.abstention import choose_threshold
 from caresnb.asking import ask
-from caresnb.audit import Audit
+from caresnb.audit.notebook import Audit
 from caresnb.comparison import compare
 from caresnb.csv_files import write_csv
 from caresnb.data.listing import benchmarks

@@ -1,18 +1,14 @@
-"""A notebook's bookkeeping: what it shows is also what it saves."""
+"""A dimension notebook's parameters, and what they make of its model, judge and probes."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
-from IPython.display import Image, display
-from matplotlib.figure import Figure
 
 from caresnb import improve
-from caresnb import summary as summaries
-from caresnb.diagnosis import diagnose
+from caresnb.audit.ledger import Ledger
 from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.explorer.tags import TagLog
 from caresnb.models.base import Model
@@ -26,20 +22,11 @@ from caresnb.prompts import Instruction
 from caresnb.provenance import manifest, run_folder
 from caresnb.runs import Run, open_run, save_run
 from caresnb.scoring.judges.judge import load_judge
-from caresnb.scoring.judges.trust import is_judge_note
 from caresnb.settings import Settings, leaves_probes_open, read_settings
-from caresnb.table import COLUMNS, ROW, SCORED, answered, facets, has_images, require
-from caresnb.views.canvas import add_footer, to_png
-from caresnb.views.cards import STARTER_LABEL
-from caresnb.views.markup import show_table
-from caresnb.views.warning_log import collect_warnings
-
-_LINE = ["benchmark", "probe", "group", "metric"]
-_BLIND = "Blind baseline: the model was shown no image."
-_SUBSTANCE = [*ROW, "prompt", "response", "status", *SCORED]
+from caresnb.table import COLUMNS, facets, has_images
 
 
-class Audit:
+class Audit(Ledger):
     """Reads a notebook's parameters, then collects its warnings, results and figures for the run.
 
     `namespace` is the notebook's `globals()`. `probes="default"` means `default_probes`, and
@@ -57,17 +44,7 @@ class Audit:
         image_probes: Sequence[str] = (),
         needs_text: bool = False,
     ) -> None:
-        self._log = collect_warnings()
-        # The stretch of the log that the checked table and its results gave rise to.
-        self._about_results = slice(0, 0)
-        self._caption = ""
-        self._checked: pd.DataFrame | None = None
-        self._lines: dict[tuple[str, ...], dict[str, Any]] = {}
-        self._figures: dict[str, bytes] = {}
-        self._footer: list[str] = []
-        # What is said of the judges behind the latest results, and how much of the log that covers.
-        self._notes: list[str] = []
-        self._noted = 0
+        super().__init__(dimension)
         self._instruction: Instruction = None
         settings = read_settings(dimension, namespace, default_probes, other_probes, image_probes)
         self._for_images, self._adds_probes = list(image_probes), leaves_probes_open(namespace)
@@ -90,11 +67,6 @@ class Audit:
         #: The second model, which rewords questions and attacks them, if there is one.
         self.writer = _load_writer(settings)
         self._print_settings()
-
-    @property
-    def warnings(self) -> list[str]:
-        """The warnings so far, each once."""
-        return list(dict.fromkeys(self._log))
 
     @property
     def for_score(self) -> dict[str, Any]:
@@ -181,43 +153,6 @@ class Audit:
             warn(f"{benchmark}: {count} items are left out, since this notebook needs {need}.")
         return items[suitable].reset_index(drop=True)
 
-    def check(self, scored: pd.DataFrame) -> None:
-        """Warn of whatever empties the numbers of meaning, now and under each later result.
-
-        The results, figures and warnings of a table that was checked before are dropped.
-        """
-        require(scored, _SUBSTANCE, "score")
-        del self._log[self._about_results]
-        self._about_results = slice(len(self._log), len(self._log))
-        self._notes, self._noted = [], len(self._log)
-        self._checked, self._lines, self._figures = scored[_SUBSTANCE].copy(), {}, {}
-        if len(scored) and not answered(scored).any():
-            raise CaresnbError(
-                f"No question got a reply, so mend this and run again: {scored['error'].iloc[0]}"
-            )
-        problems = diagnose(scored)
-        for message in problems["message"]:
-            warn(message)
-        self._footer = [f"Model: {name}." for name in scored["model"].unique()]
-        self._footer += filter(None, [self._caption])
-        if scored["benchmark"].str.startswith("starter:").any():
-            self._footer[-1] += f" {STARTER_LABEL}"
-        if "blind" in scored and scored["blind"].any():
-            warn(_BLIND)
-            self._footer.append(_BLIND)
-        for benchmark, rows in problems.groupby("benchmark", sort=False):
-            self._footer.append(f"Caution, {benchmark}: {'; '.join(rows['problem'])}.")
-        self._claim_warnings()
-        print(f"{len(scored):,} rows scored. Reasons to doubt the numbers: {len(problems)}.")
-
-    def warn_unless(self, present: pd.Series, need: str) -> None:
-        """After `check`: if no row has what the central result needs, say so under every result."""
-        if not present.fillna(False).any():
-            message = f"Measuring {self.settings.dimension} needs {need}, which this run lacks."
-            warn(message)
-            self._footer.append(f"Caution: {message}")
-            self._claim_warnings()
-
     def variants(self, scored: pd.DataFrame, probe: str) -> pd.DataFrame:
         """A probe's rows, those whose answer moved first, after a line on how far it applied."""
         rows = scored[scored["probe"] == probe]
@@ -237,65 +172,15 @@ class Audit:
             print(f"{probe}: {len(rows)} variants of {items} items. {left}")
         return rows.sort_values("flipped", ascending=False, kind="stable")
 
-    def report(self, results: pd.DataFrame, *, show: bool = True) -> pd.DataFrame:
-        """Display a table from `summarise` or `compare`, keep it for summary.csv, and return it."""
-        lines = results
-        if "difference" in results:
-            lines = results.assign(
-                value=results["difference"], metric=results["metric"] + "_change"
-            )
-        records = lines[summaries.COLUMNS].to_dict("records")
-        new = {tuple(line[name] for name in _LINE): line for line in records}
-        for place in new.keys() & self._lines.keys():
-            _require_same(place, self._lines[place]["value"], new[place]["value"])
-        self._lines |= new
-        self._notes = []
-        footer = self._footer_lines()
-        self._claim_warnings()
-        if show and len(results):
-            show_table(results, footer)
-        return results
-
-    def show(self, figure: Figure | None, name: str) -> None:
-        """Display a figure with the run's cautions under it, and keep it as figures/<name>.png."""
-        if not re.fullmatch(r"[\w-]+", name):
-            raise CaresnbError(f"A figure cannot be named {name!r}: use letters, digits, - and _.")
-        self._claim_warnings()
-        if figure is None:
-            self._figures.pop(name, None)
-            print(f"No figure of {name.replace('-', ' ')}: this run has no such results.")
-            return
-        add_footer(figure, self._footer_lines())
-        self._figures[name] = to_png(figure)
-        display(Image(self._figures[name], alt=figure.get_suptitle()))
-
     def save(self, scored: pd.DataFrame, model: Model) -> Run:
         """Save the run, print its folder, and return it as it reads back from disk."""
-        if self._checked is not None and not self._checked.equals(scored.get(_SUBSTANCE)):
-            raise CaresnbError(
-                "The table has changed since its results were reported, so they would not match "
-                "its rows: run the cells again from audit.check(scored)."
-            )
-        summary = pd.DataFrame(list(self._lines.values()), columns=summaries.COLUMNS)
-        summary.insert(0, "dimension", self.settings.dimension)
-        if summary["value"].isna().all():
-            warn("Nothing could be measured with this model and data: the run holds no result.")
-        self._claim_warnings()
+        summary = self._summary(scored)
         folder = run_folder(self.settings, model, self.judge, scored)
         record = manifest(self.settings, model, self.judge, scored, self.warnings)
         record["instruction"] = self._instruction
         save_run(folder, scored, summary, record, self._figures)
         print(f"Saved {folder}\nIts manifest lists this run's warnings ({len(self.warnings)}).")
         return open_run(folder)
-
-    def _claim_warnings(self) -> None:
-        if self._checked is not None:
-            self._about_results = slice(self._about_results.start, len(self._log))
-
-    def _footer_lines(self) -> list[str]:
-        self._notes += filter(is_judge_note, self._log[self._noted :])
-        self._noted = len(self._log)
-        return self._footer + list(dict.fromkeys(self._notes))
 
     def _print_settings(self) -> None:
         values = self.settings.describe()
@@ -317,12 +202,3 @@ def _load_writer(settings: Settings) -> Model | None:
     except CaresnbError as error:
         cause = re.sub(r"\bbase_url", "writer_base_url", str(error))
         raise CaresnbError(f"The writer cannot be used. {cause}") from None
-
-
-def _require_same(place: tuple[str, ...], old: float, new: float) -> None:
-    if not (math.isclose(old, new, abs_tol=1e-12) or (math.isnan(old) and math.isnan(new))):
-        raise CaresnbError(
-            f"The run already holds {old:.3f} for {' / '.join(place)}, and this is {new:.3f}: if "
-            "the table has changed, run audit.check(scored) again; for a side experiment, leave "
-            "out audit.report."
-        )

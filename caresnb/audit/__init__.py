@@ -1,0 +1,1 @@
+"""The bookkeeping of the six lessons and of improve.ipynb."""
