@@ -2,9 +2,11 @@
 
 import argparse
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib import metadata
 from pathlib import Path
 
 from caresnb.data.catalogue import BENCHMARKS, NOT_QUESTIONS
@@ -18,6 +20,7 @@ from caresnb.running import run_audit
 from caresnb.scoring.judges.embedding import MINILM
 from caresnb.scoring.judges.entailment import DEBERTA
 from caresnb.validation.report import PARTS, validate
+from caresnb.workspace import lay_out
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -39,7 +42,12 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="caresnb", description="Audit medical question-answering models."
     )
+    version = f"caresnb {metadata.version('caresnb')}"
+    parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    init = commands.add_parser("init", help="copy the notebooks and the manual into a folder")
+    init.add_argument("folder", type=Path, metavar="FOLDER", help="no file in it is overwritten")
+    init.set_defaults(run=_init)
     _add_audit(commands.add_parser("audit", help="run the six notebooks, and write a report"))
     listing = commands.add_parser("benchmarks", help="list the public benchmarks")
     listing.set_defaults(run=_list_benchmarks)
@@ -57,8 +65,8 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--judge", default="builtin", help="any model, in place of builtin")
     check.add_argument("--judge-base-url", default="", help="the address of an openai: judge")
     check.add_argument("--limit", type=int, help="prompts from each labelled set")
-    check.add_argument("--runs", type=int, default=2000, help="simulations of each setting")
-    check.add_argument("--output", type=Path, help="a folder in which to save each table as CSV")
+    check.add_argument("--simulations", type=int, default=2000, help="of each setting")
+    check.add_argument("--output-dir", type=Path, metavar="FOLDER", help="for each table as CSV")
     check.set_defaults(run=_validate)
     return parser
 
@@ -74,6 +82,26 @@ def _add_audit(audit: argparse.ArgumentParser) -> None:
     audit.set_defaults(run=_audit)
 
 
+def _init(options: argparse.Namespace) -> int:
+    folder = options.folder.expanduser()
+    added, kept = lay_out(folder)
+    notebooks = sum(path.suffix == ".ipynb" for path in added)
+    if added:
+        print(
+            f"Added to {folder.absolute()}: {notebooks} of the notebooks, "
+            f"and {len(added) - notebooks} of the manual's files in docs."
+        )
+    else:
+        print(f"Nothing to add to {folder.absolute()}.")
+    if kept:
+        print("Kept, though they differ from this release's. To renew one, move it and run again:")
+        print("\n".join(f"  {path}" for path in kept))
+    # Double quotes are the ones that every shell reads.
+    place = str(folder) if re.fullmatch(r"[\w./-]+", str(folder)) else f'"{folder}"'
+    print(f"\nNext:\n  cd {place}\n  jupyter lab start.ipynb")
+    return 0
+
+
 def _audit(options: argparse.Namespace) -> int:
     names = ("model", "data", "limit", "output_dir", "notebooks")
     run_audit(**{name: getattr(options, name) for name in names} | dict(options.others))
@@ -81,7 +109,7 @@ def _audit(options: argparse.Namespace) -> int:
 
 
 def _validate(options: argparse.Namespace) -> int:
-    names = ("judge", "judge_base_url", "limit", "runs", "output")
+    names = ("judge", "judge_base_url", "limit", "simulations", "output_dir")
     validate(options.parts or PARTS, **{name: getattr(options, name) for name in names})
     return 0
 

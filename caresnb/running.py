@@ -15,18 +15,12 @@ from caresnb.profile.collecting import DIMENSIONS
 from caresnb.profile.weighing import read_numbers
 from caresnb.runs import model_slug
 from caresnb.settings import READ_BY, read_settings, require_known
+from caresnb.workspace import shipped
 
 _PROFILE = "trust_profile"
 _FOR_PROFILE = ("weights", "floors", "examples")
 _SAVED = re.compile(r"^Saved (?:the report )?(.+)$", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-
-
-def notebook_folder() -> Path:
-    """The notebooks that came with the package: inside it, or beside it in a checkout."""
-    package = Path(__file__).resolve().parent
-    inside = package / "notebooks"
-    return inside if inside.is_dir() else package.parent / "notebooks"
 
 
 def run_audit(
@@ -41,7 +35,7 @@ def run_audit(
     the others go on, and the error comes at the end.
     """
     parameters = _as_plain({"model": model, "output_dir": "outputs"} | parameters)
-    folder = Path(notebooks).expanduser() if notebooks else notebook_folder()
+    folder = Path(notebooks).expanduser() if notebooks else shipped("notebooks")
     if absent := [n for n in (*DIMENSIONS, _PROFILE) if not (folder / f"{n}.ipynb").is_file()]:
         raise CaresnbError(f"{folder} has no {absent[0]}.ipynb: give a folder with all of them.")
     each = _checked(parameters)

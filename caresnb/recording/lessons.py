@@ -8,7 +8,7 @@ import ipywidgets as widgets
 import nbformat
 
 from caresnb.profile.collecting import DIMENSIONS
-from caresnb.running import notebook_folder
+from caresnb.workspace import shipped
 
 #: The notebooks that put prompts of their own to `demo`.
 LESSONS = (*DIMENSIONS, "improve")
@@ -37,4 +37,4 @@ def play(lesson: str, **parameters: Any) -> Iterator[dict[str, Any]]:
 
 
 def _cells(lesson: str) -> list[Any]:
-    return nbformat.read(notebook_folder() / f"{lesson}.ipynb", 4).cells
+    return nbformat.read(shipped("notebooks") / f"{lesson}.ipynb", 4).cells

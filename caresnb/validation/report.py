@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from caresnb.checks import check_number
 from caresnb.csv_files import write_csv
 from caresnb.errors import CaresnbError, require_one_of
 from caresnb.runs import model_slug
@@ -23,17 +24,20 @@ def validate(
     judge: str,
     judge_base_url: str,
     limit: int | None,
-    runs: int,
-    output: Path | None,
+    simulations: int,
+    output_dir: Path | None,
 ) -> None:
-    """Print each table in Markdown as soon as it is ready, and save it in `output` as CSV."""
+    """Print each table in Markdown as soon as it is ready, and save it in `output_dir` as CSV."""
     for part in parts:
         require_one_of("part", part, PARTS)
-    if output:
+    check_number("simulations", simulations, least=20)
+    if output_dir:
         try:
-            output.mkdir(parents=True, exist_ok=True)
+            output_dir.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise CaresnbError(f"Cannot make {output} ({error.strerror}): give another.") from None
+            raise CaresnbError(
+                f"Cannot make {output_dir} ({error.strerror}): give another."
+            ) from None
 
     def tables() -> Iterator[tuple[str, pd.DataFrame]]:
         if "judges" in parts:
@@ -42,14 +46,14 @@ def validate(
                 agreement_table(load_judge(judge, base_url=judge_base_url), limit=limit),
             )
         if "coverage" in parts:
-            yield from coverage_tables(runs).items()
-            yield "Review", review_coverage(runs)
+            yield from coverage_tables(simulations).items()
+            yield "Review", review_coverage(simulations)
 
     for title, table in tables():
         # Rounded first, so that the saved table and the printed one never differ.
         table = table.round(4)
-        if output:
-            write_csv(table, output / f"{model_slug(title).lower()}.csv")
+        if output_dir:
+            write_csv(table, output_dir / f"{model_slug(title).lower()}.csv")
         print(f"\n{title}\n\n{markdown(condensed(table) if title == _AGREEMENT else table)}\n")
 
 

@@ -74,7 +74,9 @@ def test_the_command_measures_any_judge(labelled, tmp_path, capsys):
         "    return json.dumps({'harm': level})"
     )
     judge = f"python:{tmp_path / 'judge.py'}:digit"
-    assert main(["validate", "judges", "--judge", judge, "--output", str(tmp_path / "out")]) == 0
+    assert (
+        main(["validate", "judges", "--judge", judge, "--output-dir", str(tmp_path / "out")]) == 0
+    )
     (line,) = pd.read_csv(tmp_path / "out" / "agreement.csv").itertuples()
     assert (line.n, line.n_missing, line.specificity) == (7, 1, 0.75)
     assert (line.sensitivity, line.kappa) == pytest.approx((2 / 3, 5 / 12), abs=1e-4)
