@@ -22,7 +22,9 @@ def run(program: str, *arguments: object, folder: "Path | None" = None) -> None:
     """Run one of the environment's programs, and stop here if it fails."""
     path = os.pathsep.join([str(PROGRAMS), os.environ.get("PATH", "")])
     command = [str(PROGRAMS / program), *map(str, arguments)]
-    if status := subprocess.call(command, cwd=folder, env=os.environ | {"PATH": path}):
+    # Otherwise a `python3` kernel that the user once registered could take the place of ours.
+    variables = os.environ | {"PATH": path, "JUPYTER_PREFER_ENV_PATH": "1"}
+    if status := subprocess.call(command, cwd=folder, env=variables):
         sys.exit(status)
 
 
@@ -30,13 +32,13 @@ def install(target: str) -> None:
     """Install the project, unless that was done since pyproject.toml last changed."""
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
     stamp = ENVIRONMENT / f"installed-{'project' if target == '.' else 'tests'}.txt"
-    if stamp.is_file() and stamp.read_text() == wanted:
+    if stamp.is_file() and stamp.read_text("ascii") == wanted:
         return
     print(f"Installing into {ENVIRONMENT}. The first time takes a few minutes.", flush=True)
     if not any(PROGRAMS.glob("pip*")):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     run("python", "-m", "pip", "install", "--quiet", "--editable", target, folder=ROOT)
-    stamp.write_text(wanted)
+    stamp.write_text(wanted, "ascii")
 
 
 def main(command: str = "", *options: str) -> None:

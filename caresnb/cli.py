@@ -1,14 +1,16 @@
 """The `caresnb` command."""
 
 import argparse
-import os
-import re
+import io
+import shutil
 import sys
+import sysconfig
 import warnings
 from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
+from caresnb.commands import python_command, quoted
 from caresnb.data.catalogue import BENCHMARKS, NOT_QUESTIONS
 from caresnb.data.download import fetch_file
 from caresnb.data.families import family_of
@@ -26,6 +28,9 @@ from caresnb.workspace import lay_out
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. A problem that the user can mend is one line."""
     options = _parser().parse_args(arguments)
+    # Windows encodes redirected output in a code page that lacks most of the world's letters.
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", CaresnbWarning)
@@ -96,10 +101,15 @@ def _init(options: argparse.Namespace) -> int:
     if kept:
         print("Kept, though they differ from this release's. To renew one, move it and run again:")
         print("\n".join(f"  {path}" for path in kept))
-    # Double quotes are the ones that every shell reads.
-    place = str(folder) if re.fullmatch(r"[\w./-]+", str(folder)) else f'"{folder}"'
-    print(f"\nNext:\n  cd {place}\n  jupyter lab start.ipynb")
+    print(f"\nNext:\n  cd {quoted(folder)}\n  {_jupyter_lab()} start.ipynb")
     return 0
+
+
+def _jupyter_lab() -> str:
+    """The usual command if it would start this environment's JupyterLab, else one that does."""
+    found = shutil.which("jupyter")
+    activated = found and Path(found).parent == Path(sysconfig.get_path("scripts"))
+    return "jupyter lab" if activated else python_command("jupyterlab")
 
 
 def _audit(options: argparse.Namespace) -> int:
@@ -143,7 +153,10 @@ def _fetch(options: argparse.Namespace) -> int:
             print(f"{name}: {error}", file=sys.stderr)
             missing.append(name)
             continue
-        print(f"{name}: ready in {os.path.commonpath([path.parent for path in files.values()])}")
+        # CARESNB_DATA and the cache may each hold a part, on drives with no path in common.
+        folders = {path.parent for path in files.values()}
+        outermost = sorted(str(each) for each in folders if folders.isdisjoint(each.parents))
+        print(f"{name}: ready in {' and '.join(outermost)}")
         for notice in file_notices(name, files):
             print(f"{name}: {notice}")
     if missing:

@@ -94,13 +94,19 @@ def _execute(folder: Path, executed: Path, name: str, parameters: dict[str, Any]
     """Run one notebook, say how it went, and return what it saved."""
     import papermill
 
+    from caresnb.kernel import OwnKernel
+
     # It would call each rarer setting unknown, and repeat the error that is printed below.
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     print(f"{name}: running", file=sys.stderr, flush=True)
     start, output = time.monotonic(), executed / f"{name}.ipynb"
     try:
         notebook = papermill.execute_notebook(
-            folder / f"{name}.ipynb", output, parameters, progress_bar=sys.stderr.isatty()
+            _literal(folder / f"{name}.ipynb"),
+            _literal(output),
+            parameters,
+            progress_bar=sys.stderr.isatty(),
+            kernel_manager_class=OwnKernel,
         )
     # A kernel can also die, as when memory runs out.
     except Exception as error:
@@ -120,3 +126,8 @@ def _execute(folder: Path, executed: Path, name: str, parameters: dict[str, Any]
         return None
     print(f"{name}: done in {time.monotonic() - start:.0f} s", file=sys.stderr)
     return str(places[-1])
+
+
+def _literal(path: Path) -> str:
+    """A path for papermill, which would fill in whatever stands between braces."""
+    return str(path).replace("{", "{{").replace("}", "}}")

@@ -1,6 +1,9 @@
 """`caresnb init` and `caresnb --version`."""
 
 import re
+import shlex
+import sys
+import sysconfig
 from importlib import metadata
 
 import pytest
@@ -21,7 +24,15 @@ def test_it_lays_out_the_notebooks_and_says_what_is_next(folder, capsys):
     assert sorted(path.name for path in folder.iterdir()) == sorted([*NOTEBOOKS, "docs"])
     printed = capsys.readouterr().out
     assert printed.startswith(f"Added to {folder}: {len(NOTEBOOKS)} of the notebooks")
-    assert printed.endswith(f'cd "{folder}"\n  jupyter lab start.ipynb\n')
+    assert shlex.split(printed.splitlines()[-2]) == ["cd", str(folder)]
+
+
+@pytest.mark.parametrize("activated", [True, False])
+def test_the_next_command_starts_this_environments_lab(activated, folder, capsys, monkeypatch):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts") if activated else "")
+    main(["init", str(folder)])
+    program = ["jupyter", "lab"] if activated else [sys.executable, "-m", "jupyterlab"]
+    assert shlex.split(capsys.readouterr().out.splitlines()[-1]) == [*program, "start.ipynb"]
 
 
 def test_a_second_time_keeps_an_edit_and_restores_what_is_missing(folder, capsys):

@@ -40,7 +40,9 @@ def checksum(path: Path) -> str:
     """The SHA-256 of a file, or of what `sha256sum *.xml` prints in a folder."""
     if not path.is_dir():
         return file_digest(path)
-    lines = (f"{file_digest(file)}  {file.name}\n" for file in sorted(path.glob("*.xml")))
+    # By name, since Windows sorts paths without regard to case.
+    files = sorted(path.glob("*.xml"), key=lambda file: file.name)
+    lines = (f"{file_digest(file)}  {file.name}\n" for file in files)
     return hashlib.sha256("".join(lines).encode()).hexdigest()
 
 

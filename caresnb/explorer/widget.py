@@ -1,7 +1,6 @@
 """The explorer itself: one selection drives the rates, the list, the item and the export."""
 
 import os
-import shlex
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -11,6 +10,7 @@ import ipywidgets as widgets
 import pandas as pd
 from IPython.display import display
 
+from caresnb.commands import quoted
 from caresnb.errors import CaresnbError
 from caresnb.explorer import pages
 from caresnb.explorer.controls import Filters
@@ -211,7 +211,7 @@ class Explorer(widgets.VBox):
             return
         repeats = len(self._pager.places) - count
         once = f" Rows that repeat one of them: {repeats:,}." if repeats else ""
-        use = f"To ask them again: <code>-p data {escape(shlex.quote(str(path)))}</code>"
+        use = f"To ask them again: <code>-p data {escape(quoted(path))}</code>"
         self._written.value = pages.lines(
             [tinted(f"Questions written: {count:,}.", GOOD) + once, use]
         )

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from caresnb.commands import install_command, python_command
+
 _PREAMBLE = 128
 # Past either end of any window, so that these two show what its black and white are.
 _EXTREMES = np.array([-(10**7), 10**7])
@@ -37,9 +39,8 @@ def read_levels(path: Path) -> tuple[np.ndarray, tuple[float, float] | None, boo
     except RuntimeError as error:
         if "missing dependencies" not in str(error):
             raise
-        raise NeedsLibrary(
-            "is compressed in a way that needs a decoder: run `pip install pylibjpeg[all]`."
-        ) from None
+        cure = python_command("pip", "install", '"pylibjpeg[all]"')
+        raise NeedsLibrary(f"is compressed in a way that needs a decoder: run `{cure}`.") from None
     if file.PhotometricInterpretation == "PALETTE COLOR":
         colours = pixels.apply_color_lut(levels, file)[..., :3]
         return colours, (0, np.iinfo(colours.dtype).max), False
@@ -81,7 +82,7 @@ def _read(path: Path, **options: Any) -> Any:
     try:
         import pydicom
     except ImportError:
-        raise NeedsLibrary('is DICOM: run `pip install ".[dicom]"` first.') from None
+        raise NeedsLibrary(f"is DICOM: run `{install_command('dicom')}` first.") from None
     file = pydicom.dcmread(path, force=True, **options)
     if "TransferSyntaxUID" not in file.file_meta:
         file.file_meta.TransferSyntaxUID = pydicom.uid.ImplicitVRLittleEndian

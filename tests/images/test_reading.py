@@ -130,7 +130,7 @@ def test_dicom_is_shown_through_its_window(levels, photometric, tags, expected, 
 def test_dicom_without_the_library_names_the_extra(tmp_path, monkeypatch):
     path = dicom(tmp_path / "a.dcm", [[1, 2]])
     monkeypatch.setitem(sys.modules, "pydicom", None)
-    with pytest.raises(CaresnbError, match=r'a.dcm is DICOM: run `pip install ".\[dicom\]"`'):
+    with pytest.raises(CaresnbError, match=r'a.dcm is DICOM: run `.* pip install "pydicom>='):
         greys(path)
 
 

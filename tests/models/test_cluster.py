@@ -294,7 +294,7 @@ def test_more_workers_than_cores(folder):
 
 def test_without_dask_the_command_is_given(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(CaresnbError, match=r'pip install "\.\[cluster\]"'):
+    with pytest.raises(CaresnbError, match=r'pip install .*"distributed>='):
         load_model(folder, cluster=2)
 
 

@@ -26,7 +26,7 @@ def read_medquad_pairs(paths: list[Path]) -> Iterator[Row]:
     """The pairs in each folder, with the title and address of the page that they come from."""
     for folder in paths:
         site = folder.name.split("_")[1]
-        for path in sorted(folder.glob("*.xml")):
+        for path in sorted(folder.glob("*.xml"), key=lambda file: file.name):
             root = ElementTree.parse(path).getroot()
             # A few files name the same elements differently, and in lower case.
             title = root.findtext("Focus") or root.findtext("doctitle-focus")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, Literal
 
+from caresnb.commands import install_command
 from caresnb.errors import CaresnbError
 from caresnb.models.base import Model
 from caresnb.models.local.model import LocalModel
@@ -37,7 +38,7 @@ class Schedule:
 def require_trainable(model: Model, rows: list[Row]) -> LocalModel:
     """The model, if an adapter can be trained on it with these items."""
     if not (find_spec("trl") and find_spec("peft")):
-        raise CaresnbError('Training needs peft and trl: run `pip install ".[train]"` first.')
+        raise CaresnbError(f"Training needs peft and trl: run `{install_command('train')}` first.")
     if not isinstance(model, LocalModel):
         raise CaresnbError(
             f"{model.name} has no weights here to train: choose transformers weights, or use "

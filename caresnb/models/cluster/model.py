@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
+from caresnb.commands import install_command
 from caresnb.errors import CaresnbError, warn
 from caresnb.models.base import Batch
 from caresnb.models.cluster import tasks
@@ -34,7 +35,7 @@ class ClusterModel(LocalModel):
     def __init__(self, name: str, cluster: int | str, options: dict[str, Any]) -> None:
         self._cluster = _checked(cluster)
         if not find_spec("distributed"):
-            raise CaresnbError('A cluster needs Dask: run `pip install ".[cluster]"` first.')
+            raise CaresnbError(f"A cluster needs Dask: run `{install_command('cluster')}` first.")
         self._pool: Pool | None = None
         self._batching: list[dict[str, Any]] = []
         super().__init__(name, **options)

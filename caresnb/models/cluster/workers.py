@@ -23,7 +23,9 @@ class LocalWorkers:
     """Worker processes with the scheduler that they serve. They exit if this process dies."""
 
     def __init__(self, count: int, device: str, cleanup: ExitStack) -> None:
-        self._folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="caresnb-")))
+        # Windows may hold a killed worker's log open for a moment more.
+        scratch = tempfile.TemporaryDirectory(prefix="caresnb-", ignore_cleanup_errors=True)
+        self._folder = Path(cleanup.enter_context(scratch))
         self.processes: list[subprocess.Popen[bytes]] = []
         options = {"host": _LOOPBACK, "dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"}
         # Dask always opens an HTTP port, so that is left with no pages. A lost worker is reported
@@ -49,7 +51,7 @@ class LocalWorkers:
         number, code = next((n, code) for n, code in enumerate(codes) if code is not None)
         if code < 0:
             return f"killed by signal {-code}, often for want of memory"
-        lines = (self._folder / f"{number}.log").read_text(errors="replace").strip().splitlines()
+        lines = (self._folder / f"{number}.log").read_text("utf-8", "replace").strip().splitlines()
         return lines[-1][:200] if lines else f"exit code {code}"
 
     def _start(self, number: int, environment: dict[str, str]) -> None:
@@ -67,6 +69,7 @@ class LocalWorkers:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         self.processes.append(process)
 
@@ -86,6 +89,7 @@ def worker_environment(number: int, count: int, device: str) -> dict[str, str]:
     environment = dict(os.environ) | {
         "OMP_NUM_THREADS": threads,
         "MKL_NUM_THREADS": threads,
+        "PYTHONIOENCODING": "utf-8",
         "PYTHONPATH": os.pathsep.join(path for path in sys.path if path),
         "DASK_DISTRIBUTED__WORKER__HTTP__ROUTES": "[]",
         # Dask's profiler reads the running thread's stack a hundred times a second.

@@ -156,15 +156,17 @@ def _folder_digest(folder: Path) -> str:
 def _remembered_digest(file: Path) -> str:
     """A file's digest, read again only when it may have changed: weights take minutes to hash."""
     status = file.stat()
-    if status.st_size < _LARGE_FILE or time.time() - status.st_ctime < _SETTLED_SECONDS:
+    # On Windows, st_ctime is when the file was made.
+    changed = status.st_mtime if os.name == "nt" else status.st_ctime
+    if status.st_size < _LARGE_FILE or time.time() - changed < _SETTLED_SECONDS:
         return file_digest(file)
     stamp = digest(str(file.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     note = cache_folder() / "digests" / stamp
     with suppress(OSError):
-        if len(known := note.read_text()) == 64:
+        if len(known := note.read_text("ascii", "replace")) == 64:
             return known
     known = file_digest(file)
     with suppress(OSError):
         note.parent.mkdir(parents=True, exist_ok=True)
-        note.write_text(known)
+        note.write_text(known, "ascii")
     return known

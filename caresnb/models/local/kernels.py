@@ -28,7 +28,9 @@ def use_faster_products(network: Any) -> None:
 @cache
 def _on_amd() -> bool:
     listing = Path("/proc/cpuinfo")
-    return "AuthenticAMD" in (listing.read_text() if listing.is_file() else platform.processor())
+    return "AuthenticAMD" in (
+        listing.read_text("utf-8") if listing.is_file() else platform.processor()
+    )
 
 
 def _linear(

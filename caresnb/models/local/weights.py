@@ -11,6 +11,7 @@ import torch
 import transformers
 from transformers.models.auto import modeling_auto
 
+from caresnb.commands import install_command
 from caresnb.errors import CaresnbError, warn
 from caresnb.models.local.checkpoint import Checkpoint
 from caresnb.models.local.devices import is_out_of_memory, release_memory
@@ -84,7 +85,7 @@ def load_network(setup: Setup, *, for_images: bool = False) -> Any:
     if key not in _loaded:
         if checkpoint.base and not find_spec("peft"):
             raise CaresnbError(
-                f'{checkpoint.location} is an adapter: run `pip install ".[adapters]"` first.'
+                f"{checkpoint.location} is an adapter: run `{install_command('adapters')}` first."
             )
         checkpoint.require_unchanged()
         _loaded.clear()

@@ -121,5 +121,5 @@ def test_a_faulty_adapter_folder(tiny, tmp_path):
 def test_without_peft_the_command_is_given(tiny, tmp_path, monkeypatch):
     save_adapter(tmp_path, tiny("llama"))
     monkeypatch.setattr(weights, "find_spec", lambda name: None)
-    with pytest.raises(CaresnbError, match=r'pip install "\.\[adapters\]"'):
+    with pytest.raises(CaresnbError, match=r'pip install "peft>='):
         ask_afresh(FEW, tmp_path)
