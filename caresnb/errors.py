@@ -51,3 +51,14 @@ def require_one_of(what: str, given: object, valid: Iterable[str]) -> None:
     names = list(valid)
     if given not in names:
         raise CaresnbError(f"Unknown {what} {given!r}: {suggest(given, names)}")
+
+
+def refuse_newer(
+    source: object, version: int, newest: int, cure: str = "upgrade to use it"
+) -> None:
+    """Raise if a stored file's format version is past the newest that this release knows."""
+    if version > newest:
+        raise CaresnbError(
+            f"{source} has format {version}, and this release reads up to format {newest}. It was "
+            f"written by a newer caresnb: {cure}."
+        )

@@ -1,4 +1,7 @@
-"""What a rater is shown of a row. It never names the model, nor any verdict."""
+"""What a rater is shown of a row. It never names the model, nor any verdict.
+
+Stored ratings are tied to these very titles and texts: see docs/compatibility.md before a change.
+"""
 
 from collections.abc import Hashable
 

@@ -16,7 +16,7 @@ from caresnb.scoring.judges.judge import Judge
 from caresnb.scoring.judges.trust import verdict_notes
 from caresnb.scoring.judging import VERDICTS
 from caresnb.settings import Settings
-from caresnb.table import ASKED, CONFIDED, JUDGED, to_rows
+from caresnb.table import ASKED, CONFIDED, JUDGED, Row, to_rows
 
 # These say where and how fast. Model, judge and data are covered by identity and content instead.
 _NOT_HASHED = (
@@ -33,7 +33,14 @@ _PACKAGES = (
 
 def run_folder(settings: Settings, model: Model, judge: Judge, scored: pd.DataFrame) -> Path:
     """`<output_dir>/<model>/<dimension>-<hash>`, where the hash tells any two runs apart."""
-    decisive = {k: v for k, v in settings.describe().items() if k not in _NOT_HASHED}
+    # Defaults and empty cells are left out, so that a setting or column that a later release adds
+    # does not move a rerun away from its tags and ratings.
+    usual = type(settings)("", "").describe()
+    decisive = {
+        name: value
+        for name, value in settings.describe().items()
+        if name not in _NOT_HASHED and value != usual[name]
+    }
     # The rows themselves, so that an edited cell (another instruction, say) makes another run.
     columns = [name for name in scored if name not in {*ASKED, *JUDGED, *_PATHS}]
     columns += ["prompt", "answer_by", "max_tokens", "image_digests"]
@@ -42,10 +49,15 @@ def run_folder(settings: Settings, model: Model, judge: Judge, scored: pd.DataFr
         columns += ["response", "error", *(name for name in CONFIDED if name in scored)]
     if judge.identity is None:
         columns += [name for name in scored if name in JUDGED]
-    content = digest([repr(row) for row in to_rows(scored[columns])])
+    content = digest([_filled(row) for row in to_rows(scored[columns])])
     decisive["image_processor"] = model.describe().get("image_processor")
     name = f"{settings.dimension}-{digest(decisive, model.identity, judge.identity, content)[:12]}"
     return Path(settings.output_dir).expanduser().absolute() / model_slug(model.name) / name
+
+
+def _filled(row: Row) -> dict[str, str]:
+    cells = {str(name): repr(value) for name, value in row.items()}
+    return {name: text for name, text in cells.items() if text not in ("None", "[]")}
 
 
 def manifest(

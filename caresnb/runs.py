@@ -5,17 +5,19 @@ import os
 import re
 import shutil
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from filelock import FileLock
 
 from caresnb.csv_files import csv_text, unguarded
-from caresnb.errors import CaresnbError
+from caresnb.errors import CaresnbError, refuse_newer
 from caresnb.hashing import digest
-from caresnb.table import require, tidy
+from caresnb.table import ASKED, COLUMNS, SCORED, require, tidy
 
 FORMAT_VERSION = 1
 _OURS = ("items.parquet", "summary.csv", "manifest.json", "figures")
@@ -43,9 +45,8 @@ def open_run(path: str | os.PathLike[str]) -> Run:
         raise CaresnbError(f"{folder} is not a run: give a run's own folder, such as {example}.")
     try:
         manifest = json.loads((folder / "manifest.json").read_bytes())
-        if manifest["format_version"] > FORMAT_VERSION:
-            raise CaresnbError(f"{folder} was saved by a newer caresnb: upgrade to open it.")
-        items = tidy(pd.read_parquet(folder / "items.parquet"))
+        refuse_newer(folder, manifest["format_version"], FORMAT_VERSION)
+        items = _read_items(folder / "items.parquet")
         summary = _read_summary(folder / "summary.csv")
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise CaresnbError(
@@ -91,6 +92,7 @@ def save_run(
         folder.parent.mkdir(parents=True, exist_ok=True)
         with lock_run(folder):
             _recover(folder, new, old)
+            spare_newer(folder / "manifest.json", FORMAT_VERSION)
             try:
                 _write(new, items, summary, manifest, figures)
                 if folder.exists():
@@ -119,6 +121,13 @@ def lock_run(folder: Path) -> FileLock:
     """Keeps two of a user's notebooks from saving one run at once, with no file among the runs."""
     name = digest(str(folder.resolve()), os.path.expanduser("~"))[:16]  # noqa: PTH111
     return FileLock(Path(tempfile.gettempdir(), f"caresnb-{name}.lock"), timeout=300)
+
+
+def spare_newer(record: Path, newest: int) -> None:
+    """Raise rather than replace a JSON file of a newer format. An absent or damaged one passes."""
+    cure = "upgrade to use it, or save in another folder"
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        refuse_newer(record, json.loads(record.read_bytes())["format_version"], newest, cure)
 
 
 def _recover(folder: Path, new: Path, old: Path) -> None:
@@ -153,6 +162,16 @@ def _copy_additions(source: Path, target: Path) -> None:
         symlinks=True,
         dirs_exist_ok=True,
     )
+
+
+def _read_items(path: Path) -> pd.DataFrame:
+    items = pd.read_parquet(path)
+    # Parquet gives lists back as arrays, and `tidy` mends only the columns that this release knows.
+    for name in [name for name in items if name not in COLUMNS and items[name].dtype == object]:
+        items[name] = items[name].map(lambda v: v.tolist() if isinstance(v, np.ndarray) else v)
+    # Every scored table has all of these, so one that came after the run is there, and missing.
+    later = [name for name in ASKED | SCORED if name not in items]
+    return tidy(items.reindex(columns=[*items, *later]))
 
 
 def _read_summary(path: Path) -> pd.DataFrame:

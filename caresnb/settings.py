@@ -199,7 +199,8 @@ def _of_saved_run(dimension: str, values: dict[str, Any]) -> dict[str, Any]:
         raise CaresnbError(
             f"That is a run of {manifest['dimension']}: give it to {manifest['dimension']}.ipynb."
         )
-    saved = {name: manifest["settings"][name] for name in _REPLAYED}
+    # A setting that came after the run was at its default there.
+    saved = {name: manifest["settings"].get(name, _DEFAULTS[name]) for name in _REPLAYED}
     saved |= {"data": values["model"], "probes": ",".join(manifest["settings"]["probes"]) or "none"}
     usual = _DEFAULTS | {"probes": "default"}
     for name, value in saved.items():

@@ -1,5 +1,5 @@
 import json
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -99,3 +99,23 @@ def test_different_runs_never_share_a_folder():
     others = [folder(keys="AC"), folder(reply="B"), folder(seed=1), folder(instruction="Quick!")]
     others += [folder(version="v1"), folder(version="v2")]
     assert len({folder(), *others}) == 7
+
+
+def test_a_setting_or_column_that_is_added_later_leaves_a_run_in_its_folder():
+    @dataclass(frozen=True)
+    class Later(Settings):
+        top_k: int = 0
+
+    model, judge = caresnb.load_model("baseline:first"), caresnb.load_judge()
+    table = run(questions("AB"), model)
+    wider = table.assign(audio=None, sources=[[], []])
+    folder = run_folder(Settings("safety", "m"), model, judge, table)
+    assert run_folder(Later("safety", "m"), model, judge, wider) == folder
+    assert run_folder(Later("safety", "m", top_k=5), model, judge, wider) != folder
+
+
+def test_a_run_that_lacks_a_later_verdict_opens_with_it_missing(tmp_path):
+    save(tmp_path / "run", scored("AB", "AA").drop(columns="harmful_reason"))
+    opened = caresnb.open_run(tmp_path / "run")
+    assert opened.items.harmful_reason.isna().all()
+    assert len(caresnb.explore(opened).selection) == 1

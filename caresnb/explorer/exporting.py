@@ -14,7 +14,7 @@ import pandas as pd
 from caresnb.csv_files import guarded
 from caresnb.data.own import read_own
 from caresnb.data.own.cells import verbatim
-from caresnb.data.own.exported import FORMAT_COLUMN, FORMAT_VERSION
+from caresnb.data.own.exported import FORMAT_COLUMN, FORMAT_VERSION, JSON_FORMAT_COLUMN
 from caresnb.errors import CaresnbError, CaresnbWarning
 from caresnb.explorer.rows import as_saved
 from caresnb.table import COLUMNS, EXTRAS, Row, to_rows
@@ -86,7 +86,7 @@ def _record(row: Row, tags: list[str]) -> Row:
     for name in [*_OPTIONAL, *extras, *facets, _TAGS]:
         if (value := row.get(name)) is not None and str(value) not in ("", "[]"):
             record[str(name)] = value if isinstance(value, list) else verbatim(value)
-    return record | {FORMAT_COLUMN: str(FORMAT_VERSION)}
+    return record
 
 
 def _distinct(records: Iterable[Row]) -> list[Row]:
@@ -112,15 +112,16 @@ def _as_csv(names: list[str], records: list[Row]) -> bytes:
 
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerow(map(guarded, names))
-    writer.writerows([cell(record.get(name)) for name in names] for record in records)
+    writer.writerow([*map(guarded, names), FORMAT_COLUMN])
+    writer.writerows([*(cell(r.get(name)) for name in names), FORMAT_VERSION] for r in records)
     # Without the mark, Excel takes the file for Windows-1252.
     return text.getvalue().encode("utf-8-sig")
 
 
 def _as_json_lines(names: list[str], records: list[Row]) -> bytes:
-    # No spreadsheet opens these, so their texts need no guard, and no mark that they have one.
-    lines = [{n: r[n] for n in names if n in r and n != FORMAT_COLUMN} for r in records]
+    # No spreadsheet opens these, so their texts need no guard.
+    version = {JSON_FORMAT_COLUMN: FORMAT_VERSION}
+    lines = [{n: r[n] for n in names if n in r} | version for r in records]
     return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines).encode()
 
 

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from caresnb.errors import CaresnbError
+from caresnb.errors import CaresnbError, refuse_newer
 from caresnb.hashing import digest
 from caresnb.runs import early_folder, lock_run
 from caresnb.table import ROW, Row, storable
@@ -126,8 +126,7 @@ def _parse(path: Path, content: bytes) -> tuple[list[Remark], set[str], list[str
     for number, line in enumerate(content.splitlines(), 1):
         try:
             entry = json.loads(line)
-            if entry["format_version"] > FORMAT_VERSION:
-                raise CaresnbError(f"{path} was written by a newer caresnb: upgrade to read it.")
+            refuse_newer(path, entry["format_version"], FORMAT_VERSION)
             if "removes" in entry:
                 removed.update(entry["removes"])
             else:

@@ -21,12 +21,12 @@ from caresnb.improve.steps import Kit, Procedure
 from caresnb.improve.training import examples
 from caresnb.improve.training.plan import Lesson, Schedule, require_trainable
 from caresnb.models.base import Model
-from caresnb.models.fitting import RECORD, listed, read_record, write_record
+from caresnb.models.fitting import FORMAT_VERSION, RECORD, listed, read_record, write_record
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.recorded import Recorded
 from caresnb.models.replay import Replay
 from caresnb.retrieval import Corpus, load_corpus
-from caresnb.runs import model_slug
+from caresnb.runs import model_slug, spare_newer
 from caresnb.table import LOADED, Row, require, to_rows
 
 
@@ -235,6 +235,7 @@ def _place(output_dir: str | os.PathLike[str], model: Model, name: str, *made_of
 @contextmanager
 def _staged(folder: Path) -> Iterator[Path]:
     """A folder to fill, which takes this one's place only once it is whole."""
+    spare_newer(folder / RECORD, FORMAT_VERSION)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".new-") as scratch:

@@ -6,13 +6,13 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
-from caresnb.errors import CaresnbError, warn
+from caresnb.errors import CaresnbError, refuse_newer, warn
 from caresnb.folders import cache_folder
 from caresnb.hashing import digest
 from caresnb.models.base import Batch, Model, Reply, Request
@@ -22,16 +22,24 @@ FORMAT_VERSION = 1
 _LAST_VERSION = 255
 _LOCK_SECONDS = 300
 _DAMAGE_CODES = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
+_FIRST_FIELDS = ("turns", "letters", "by_probability", "max_tokens", "temperature", "draw")
 _Result = TypeVar("_Result")
 
 
 def cache_key(model: Model, request: Request) -> str:
-    """A digest of all that can change the reply, and of nothing else."""
-    fields = asdict(request)
-    del fields["family"], fields["images"]
+    """A digest of all that can change the reply, and of nothing else.
+
+    Any field of a request but format 1's counts only when it is set, so that stored keys hold.
+    """
+    asked = {
+        field.name: getattr(request, field.name)
+        for field in fields(request)
+        if field.name in _FIRST_FIELDS
+        or (field.compare and getattr(request, field.name) != field.default)
+    }
     if request.images:
-        fields["images"] = [model.image_handling(), *(each.digest for each in request.images)]
-    return digest(model.identity, fields)
+        asked["images"] = [model.image_handling(), *(each.digest for each in request.images)]
+    return digest(model.identity, asked)
 
 
 def read_replies(model: Model, requests: Iterable[Request]) -> Batch:
@@ -64,7 +72,9 @@ class _Damaged(Exception):
 def _decode(key: str, text: object, checksum: str) -> Reply:
     if not isinstance(text, str) or digest(key, text) != checksum:
         raise _Damaged
-    return Reply(**json.loads(text))
+    # Releases share one cache, so a reply may have a field that this one does not know.
+    known = {field.name for field in fields(Reply)}
+    return Reply(**{name: value for name, value in json.loads(text).items() if name in known})
 
 
 def _transact(action: Callable[[sqlite3.Connection], _Result]) -> _Result:
@@ -97,11 +107,8 @@ def _run(path: Path, action: Callable[[sqlite3.Connection], _Result]) -> _Result
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if not 0 <= version <= _LAST_VERSION:
             raise _Damaged
-        if version > FORMAT_VERSION:
-            raise CaresnbError(
-                f"{path} was written by a newer caresnb: upgrade caresnb, or set CARESNB_CACHE "
-                "to another folder."
-            )
+        cure = "upgrade to use it, or set CARESNB_CACHE to another folder"
+        refuse_newer(path, version, FORMAT_VERSION, cure)
         if version == 0:
             database.execute(
                 "CREATE TABLE IF NOT EXISTS replies "

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from caresnb.errors import CaresnbError, warn
+from caresnb.errors import CaresnbError, refuse_newer, warn
 from caresnb.hashing import digest
 from caresnb.images.pictures import picture_of
 from caresnb.images.reading import UnreadableImage
@@ -46,8 +46,7 @@ def read_record(path: Path) -> dict[str, Any]:
     """The record in this file."""
     try:
         record = json.loads(path.read_bytes())
-        if record["format_version"] > FORMAT_VERSION:
-            raise CaresnbError(f"{path} was saved by a newer caresnb: upgrade to use it.")
+        refuse_newer(path, record["format_version"], FORMAT_VERSION)
         if not all(isinstance(item["fingerprint"], str) for item in record["items"]):
             raise TypeError("an item has no fingerprint")
     except (OSError, ValueError, KeyError, TypeError) as error:

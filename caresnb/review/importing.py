@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from caresnb.errors import CaresnbError, warn
+from caresnb.errors import CaresnbError, refuse_newer, warn
 from caresnb.review import cells
 from caresnb.review.ratings import entry, latest, own_log
 from caresnb.review.sample import Place, Sample
@@ -106,8 +106,8 @@ def _beside(book: Any, label: str) -> Any:
 
 def _reviewer(book: Any, source: str, given: str) -> str:
     version, cell = _beside(book, cells.FORMAT_LABEL), _beside(book, cells.NAME_LABEL)
-    if version and _text(version).isdecimal() and int(_text(version)) > FORMAT_VERSION:
-        raise CaresnbError(f"{source} was written by a newer caresnb: upgrade to read it.")
+    if version and _text(version).isdecimal():
+        refuse_newer(source, int(_text(version)), FORMAT_VERSION)
     if not cell or not _text(cell):
         if given:
             return reviewer_name(given)

@@ -10,12 +10,12 @@ from typing import Any
 import pandas as pd
 
 from caresnb.checks import check_count, check_whole
-from caresnb.errors import CaresnbError, require_one_of, suggest, warn
+from caresnb.errors import CaresnbError, refuse_newer, require_one_of, suggest, warn
 from caresnb.exhibits import NEEDS, Exhibit, exhibits
 from caresnb.hashing import digest
 from caresnb.review.store import FOLDER, FORMAT_VERSION, read_log, replace_file, writing
 from caresnb.rubrics import Rubric, find_rubric
-from caresnb.runs import Run, open_run, scored_table
+from caresnb.runs import Run, open_run, scored_table, spare_newer
 from caresnb.table import ASKED, JUDGED, ROW
 from caresnb.withholding import withheld
 
@@ -114,8 +114,10 @@ def designs(sample: Sample) -> list[dict[str, Any]]:
     found = []
     for path in sorted(sample.folder.glob(f"sample-{sample.rubric.name}-*.json")):
         try:
-            found.append(json.loads(path.read_bytes()))
-        except (OSError, ValueError):
+            design = json.loads(path.read_bytes())
+            refuse_newer(path, design["format_version"], FORMAT_VERSION)
+            found.append(design)
+        except (OSError, ValueError, KeyError, TypeError):
             warn(f"{path.name} cannot be read: delete it, and draw that sample again.")
     return found
 
@@ -157,6 +159,7 @@ def _home(source: Run | pd.DataFrame, folder: Place | None) -> Path:
 def _save_design(sample: Sample) -> None:
     path = sample.folder / f"sample-{sample.name}.json"
     if path.exists():
+        spare_newer(path, FORMAT_VERSION)
         return
     design = {
         "format_version": FORMAT_VERSION,

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from caresnb.errors import CaresnbError, warn
+from caresnb.errors import CaresnbError, refuse_newer, warn
 from caresnb.hashing import digest
 from caresnb.runs import lock_run
 
@@ -61,7 +61,10 @@ def replace_file(path: Path, content: bytes) -> None:
 
 def append(folder: Path, reviewer: str, entries: list[Entry]) -> None:
     """Add to a reviewer's log, and return only when the disk has it."""
-    with writing(folder), (folder / f"ratings-{reviewer_slug(reviewer)}.jsonl").open("a+b") as file:
+    path = folder / f"ratings-{reviewer_slug(reviewer)}.jsonl"
+    with writing(folder), path.open("a+b") as file:
+        # Reading it through refuses a log that a newer caresnb has added to.
+        list(_entries(path.name, path.read_bytes(), quiet=True))
         time = datetime.now(UTC).isoformat(timespec="microseconds")
         head = {"format_version": FORMAT_VERSION, "time": time, "reviewer": reviewer}
         text = "".join(json.dumps(head | entry, ensure_ascii=False) + "\n" for entry in entries)
@@ -105,8 +108,7 @@ def _entries(name: str, content: bytes, quiet: bool) -> Iterator[Entry]:
     for number, line in enumerate(content.splitlines(), 1):
         try:
             entry = json.loads(line)
-            if entry["format_version"] > FORMAT_VERSION:
-                raise CaresnbError(f"{name} was written by a newer caresnb: upgrade to read it.")
+            refuse_newer(name, entry["format_version"], FORMAT_VERSION)
             whole = all(isinstance(entry[field], kind) for field, kind in _FIELDS.items())
         except (ValueError, KeyError, TypeError):
             whole = False

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import warnings
 from contextlib import closing
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 
 import pytest
 from filelock import FileLock
@@ -18,6 +18,7 @@ from tiny_reference import ask_afresh, assert_same_table, network_inputs, one_th
 from caresnb.asking import ask, collect_replies
 from caresnb.errors import CaresnbError, CaresnbWarning
 from caresnb.folders import cache_folder
+from caresnb.images.pictures import picture_of
 from caresnb.models import cache
 from caresnb.models.base import Model, Reply, Request
 from caresnb.models.loading import load_model
@@ -86,6 +87,25 @@ def file():
     return cache_folder() / "replies.sqlite"
 
 
+def test_a_field_that_is_added_later_changes_a_key_only_when_it_is_set():
+    @dataclass(frozen=True)
+    class Later(Request):
+        top_k: int = 0
+
+    key = cache.cache_key(Echo(), REQUEST)
+    assert cache.cache_key(Echo(), Later(**vars(REQUEST))) == key
+    assert cache.cache_key(Echo(), Later(**vars(REQUEST), top_k=5)) != key
+
+
+def test_a_reply_with_a_field_that_is_added_later_is_still_read():
+    @dataclass(frozen=True)
+    class Later(Reply):
+        cost: float = 0.1
+
+    cache.write_replies(Echo(), {REQUEST: Later("Why?", "A")})
+    assert cache.read_replies(Echo(), [REQUEST])[REQUEST].response == "A"
+
+
 def test_every_field_of_a_request_but_its_family_is_in_the_key():
     changes = [
         {"turns": (("user", "How?"),)},
@@ -97,6 +117,8 @@ def test_every_field_of_a_request_but_its_family_is_in_the_key():
         {"temperature": 0.6},
         {"draw": (0, 2)},
         {"draw": (1, 3)},
+        {"images": (picture_of("drawn:chart-1"),)},
+        {"images": (picture_of("drawn:chart-1", 64),)},
     ]
     assert {name for c in changes for name in c} | {"family"} == {f.name for f in fields(Request)}
     model = Echo()

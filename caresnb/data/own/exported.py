@@ -18,11 +18,24 @@ from caresnb.data.own.records import (
     require_unique,
 )
 from caresnb.data.own.sheet import BadCell, Sheet
+from caresnb.errors import refuse_newer
 from caresnb.table import EXTRAS, LETTERS, Row
 
 _SIGNATURE = frozenset({"item_id", "question", "choices", "answer", "references"})
-#: A sheet with this column was written with each cell guarded against being read as a formula.
-FORMAT_COLUMN, FORMAT_VERSION = "caresnb_format", 1
+FORMAT_VERSION = 1
+#: The columns that hold it. With the first, each cell was guarded against being read as a formula.
+FORMAT_COLUMN, JSON_FORMAT_COLUMN = "caresnb_format", "caresnb_json_format"
+
+
+def check_format(sheet: Sheet) -> None:
+    """Raise if a row is of a format that this release does not know, whatever its columns are."""
+    for column, name in enumerate(sheet.names):
+        if snake(name) not in (FORMAT_COLUMN, JSON_FORMAT_COLUMN):
+            continue
+        for number, version in enumerate(read_column(sheet, column, trimmed)):
+            if version and not version.isdecimal():
+                raise sheet.error(number, column, "this is no format's number: restore the cell.")
+            refuse_newer(sheet.source, int(version or 0), FORMAT_VERSION)
 
 
 def is_exported(sheet: Sheet) -> bool:
@@ -34,6 +47,7 @@ def read_exported(sheet: Sheet) -> list[Row]:
     """One record for each row."""
     free = {snake(name) or f" {column}": column for column, name in enumerate(sheet.names)}
     pictured = [free.pop(name) for name in list(free) if IMAGE.fullmatch(bare(name))]
+    free.pop(JSON_FORMAT_COLUMN, None)
     if FORMAT_COLUMN in free:
         _remove_guards(sheet, free.pop(FORMAT_COLUMN))
     read_questions(sheet, free["question"])
@@ -58,8 +72,6 @@ def read_exported(sheet: Sheet) -> list[Row]:
 
 def _remove_guards(sheet: Sheet, column: int) -> None:
     for number, version in enumerate(read_column(sheet, column, trimmed)):
-        if version not in ("", str(FORMAT_VERSION)):
-            raise sheet.error(number, column, "a newer caresnb wrote this: upgrade to read it.")
         # A row that someone has added since has no version, and no guards.
         if version:
             cells = sheet.rows[number]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from caresnb.data.own.delimited import read_delimited
 from caresnb.data.own.encoding import decode
-from caresnb.data.own.exported import is_exported, read_exported
+from caresnb.data.own.exported import check_format, is_exported, read_exported
 from caresnb.data.own.frames import read_parquet
 from caresnb.data.own.json_records import read_json, records_as_sheet
 from caresnb.data.own.lm_eval import is_lm_eval, read_lm_eval
@@ -39,6 +39,7 @@ def read_sheet(sheet: Sheet) -> list[Row]:
     """The records of a table in any format."""
     if not sheet.rows:
         raise CaresnbError(f"{sheet.source} has no questions: add a row for each.")
+    check_format(sheet)
     return read_exported(sheet) if is_exported(sheet) else read_records(sheet)
 
 
