@@ -1,0 +1,4 @@
+def reply(messages):
+    import script
+
+    return script.reply(messages)
