@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from caresnb.errors import CaresnbError, refuse_newer
+from caresnb.files import append_lines
 from caresnb.hashing import digest
 from caresnb.runs import early_folder, lock_run
 from caresnb.table import ROW, Row, storable
@@ -103,12 +104,7 @@ class TagLog:
             with lock_run(self.folder):
                 path = self._own_file()
                 path.parent.mkdir(parents=True, exist_ok=True)
-                with path.open("a+b") as file:
-                    file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
-                    # After a torn write, the fragment must not swallow the next line.
-                    file.write(line if file.read(1) in (b"", b"\n") else b"\n" + line)
-                    file.flush()
-                    os.fsync(file.fileno())
+                append_lines(path, line)
         except OSError as error:
             raise CaresnbError(
                 f"Cannot save in {self.folder} ({error.strerror or error}): check that you may "

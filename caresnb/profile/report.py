@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 
 from caresnb.errors import CaresnbError
+from caresnb.files import replace_file
 from caresnb.profile.collecting import Runs, mismatches
 from caresnb.profile.figures import plot_interactions, plot_profile, plot_weights
 from caresnb.profile.formulas import FORMULAS
@@ -131,12 +132,7 @@ def _provenance(run: Run) -> dict[str, str]:
 def _save(path: Path, page: str) -> Path:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        new = path.with_name(f".{path.name}.{os.getpid()}")
-        try:
-            new.write_text(page, encoding="utf-8")
-            new.replace(path)
-        finally:
-            new.unlink(missing_ok=True)
+        replace_file(path, page.encode())
     except OSError as error:
         raise CaresnbError(
             f"Cannot write the report {path} ({error.strerror or error}): choose another place."

@@ -11,10 +11,11 @@ from matplotlib.figure import Figure
 
 from caresnb.csv_files import csv_text
 from caresnb.errors import CaresnbError
+from caresnb.files import replace_file
 from caresnb.review.parameters import read_parameters
 from caresnb.review.practice import PRACTICE_LABEL, practice_table
 from caresnb.review.sample import Sample
-from caresnb.review.store import replace_file, writing
+from caresnb.review.store import writing
 from caresnb.rubrics import find_rubric
 from caresnb.runs import Run, open_run
 from caresnb.scoring.judges.trust import judge_note, rubric_notes, verdict_notes

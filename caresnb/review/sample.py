@@ -12,8 +12,9 @@ import pandas as pd
 from caresnb.checks import check_count, check_whole
 from caresnb.errors import CaresnbError, refuse_newer, require_one_of, suggest, warn
 from caresnb.exhibits import NEEDS, Exhibit, exhibits
+from caresnb.files import replace_file
 from caresnb.hashing import digest
-from caresnb.review.store import FOLDER, FORMAT_VERSION, read_log, replace_file, writing
+from caresnb.review.store import FOLDER, FORMAT_VERSION, read_log, writing
 from caresnb.rubrics import Rubric, find_rubric
 from caresnb.runs import Run, open_run, scored_table, spare_newer
 from caresnb.table import ASKED, JUDGED, ROW

@@ -1,7 +1,6 @@
 """A review's files: for each reviewer, a log of changes that is only ever added to."""
 
 import json
-import os
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from caresnb.errors import CaresnbError, refuse_newer, warn
+from caresnb.files import append_lines
 from caresnb.hashing import digest
 from caresnb.runs import lock_run
 
@@ -52,29 +52,17 @@ def writing(folder: Path) -> Iterator[None]:
         ) from error
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    """Write a file so that it appears whole or not at all."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    partial.write_bytes(content)
-    partial.replace(path)
-
-
 def append(folder: Path, reviewer: str, entries: list[Entry]) -> None:
     """Add to a reviewer's log, and return only when the disk has it."""
     path = folder / f"ratings-{reviewer_slug(reviewer)}.jsonl"
-    with writing(folder), path.open("a+b") as file:
-        # Reading it through refuses a log that a newer caresnb has added to.
-        list(_entries(path.name, path.read_bytes(), quiet=True))
+    with writing(folder):
+        if path.exists():
+            # Reading it through refuses a log that a newer caresnb has added to.
+            list(_entries(path.name, path.read_bytes(), quiet=True))
         time = datetime.now(UTC).isoformat(timespec="microseconds")
         head = {"format_version": FORMAT_VERSION, "time": time, "reviewer": reviewer}
         text = "".join(json.dumps(head | entry, ensure_ascii=False) + "\n" for entry in entries)
-        file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
-        # After a torn write, the fragment must not swallow the next entry.
-        if file.read(1) not in (b"", b"\n"):
-            text = "\n" + text
-        file.write(text.encode(errors="replace"))
-        file.flush()
-        os.fsync(file.fileno())
+        append_lines(path, text.encode(errors="replace"))
 
 
 def read_log(folder: Path, rubric: str, *, quiet: bool = False) -> list[Entry]:
