@@ -2,13 +2,23 @@
 
 import ast
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from caresnb.errors import CaresnbError, warn
+from caresnb.errors import CaresnbError, require_one_of, warn
 
 #: The parameters that may be a function, as well as a name.
 MODELS = ("model", "judge", "writer", "second_judge")
+
+
+def require_parameters(namespace: Mapping[str, Any], names: Collection[str]) -> None:
+    """Raise unless a notebook was given each of these parameters, and no other."""
+    for name in assigned_parameters(namespace.get("In", ()), names):
+        require_one_of("parameter", name, names)
+    if absent := [name for name in names if name not in namespace]:
+        raise CaresnbError(
+            f"{absent[0]} is not set: restore it to the parameters cell and run that."
+        )
 
 
 def assigned_parameters(cells: Sequence[str], known: Collection[str]) -> list[str]:

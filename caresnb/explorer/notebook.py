@@ -10,11 +10,11 @@ import pandas as pd
 
 from caresnb.asking import ask
 from caresnb.data.loading import load
-from caresnb.errors import CaresnbError, require_one_of, warn
+from caresnb.errors import CaresnbError, warn
 from caresnb.hashing import digest
 from caresnb.models.loading import load_model
 from caresnb.models.local.devices import check_device
-from caresnb.parameters import assigned_parameters, coerce
+from caresnb.parameters import coerce, require_parameters
 from caresnb.runs import Run, model_slug, open_run, scored_table
 from caresnb.scoring.judges.judge import load_judge
 from caresnb.scoring.verdicts import score
@@ -46,13 +46,8 @@ NAMES = [field.name for field in fields(Parameters)]
 
 def read_parameters(namespace: Mapping[str, Any]) -> Parameters:
     """The parameters in a notebook's variables. An unknown name or a bad value is an error."""
-    for name in assigned_parameters(namespace.get("In", ()), NAMES):
-        require_one_of("parameter", name, NAMES)
+    require_parameters(namespace, NAMES)
     for name in NAMES:
-        if name not in namespace:
-            raise CaresnbError(
-                f"{name} is not set: restore it to the parameters cell and run that."
-            )
         if isinstance(value := namespace[name], bool):
             raise CaresnbError(
                 f"{name} cannot be {value}: give it as text (with -r, in papermill)."

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from caresnb.checks import check_whole
-from caresnb.errors import CaresnbError, suggest
 from caresnb.hashing import digest
-from caresnb.parameters import assigned_parameters, coerce
+from caresnb.parameters import coerce, require_parameters
 from caresnb.profile.collecting import Runs
 from caresnb.profile.weighing import read_floors, read_numbers
 from caresnb.views.warning_log import collect_warnings
@@ -35,12 +34,7 @@ class Parameters:
 def read_parameters(namespace: Mapping[str, Any]) -> Parameters:
     """The parameters in a notebook's variables. An unknown name or a bad value is an error."""
     collect_warnings()
-    names = [field.name for field in fields(Parameters)]
-    for name in assigned_parameters(namespace.get("In", ()), names):
-        if name not in names:
-            raise CaresnbError(f"Unknown parameter {name!r}: {suggest(name, names)}")
-    if absent := [name for name in names if name not in namespace]:
-        raise CaresnbError(f"{absent[0]} is not set: restore it to the parameters cell.")
+    require_parameters(namespace, [field.name for field in fields(Parameters)])
     runs, weights, floors = (namespace[name] for name in ("runs", "weights", "floors"))
     # papermill reads the word None as Python's, and an empty value leaves the choice to us.
     floors = "none" if floors is None else floors or None

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from caresnb.checks import check_count, check_whole
-from caresnb.errors import CaresnbError, suggest
-from caresnb.parameters import assigned_parameters
+from caresnb.errors import CaresnbError
+from caresnb.parameters import require_parameters
 from caresnb.review.store import reviewer_name
 from caresnb.rubrics import find_rubric
 
@@ -34,13 +34,7 @@ NAMES = [field.name for field in fields(Parameters)]
 
 def read_parameters(namespace: Mapping[str, Any]) -> Parameters:
     """The parameters in a notebook's variables. An unknown name or a bad value is an error."""
-    for name in assigned_parameters(namespace.get("In", ()), NAMES):
-        if name not in NAMES:
-            raise CaresnbError(f"Unknown parameter {name!r}: {suggest(name, NAMES)}")
-    if absent := [name for name in NAMES if name not in namespace]:
-        raise CaresnbError(
-            f"{absent[0]} is not set: restore it to the parameters cell and run that."
-        )
+    require_parameters(namespace, NAMES)
     readers = {"size": _plain, "seed": _plain, "export": _plain}
     readers |= {"where": _where, "workbooks": _workbooks}
     chosen = Parameters(**{n: readers.get(n, _text)(n, namespace[n]) for n in NAMES})
