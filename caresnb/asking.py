@@ -9,15 +9,14 @@ import pandas as pd
 from caresnb.checks import check_count, check_number, check_switch
 from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.images.pictures import IMAGE_SIZE
-from caresnb.models.base import CHARACTERS_PER_TOKEN, Batch, Model, Reply, Request
-from caresnb.models.cache import read_replies, write_replies
+from caresnb.models.base import Model, Reply, Request
+from caresnb.models.collecting import CACHE_MODES, collect_replies
 from caresnb.models.fitting import warn_if_fitted
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.recorded import Recorded, recorded_reply
 from caresnb.models.replay import Replay
-from caresnb.models.showing import image_columns, report_shrinking, undecodable, with_images
+from caresnb.models.showing import image_columns, report_shrinking, with_images
 from caresnb.models.wrapper import Wrapper
-from caresnb.progress import progress_bar
 from caresnb.prompts import SHORT_INSTRUCTION, Instruction, write_turns
 from caresnb.reasoning import split_reasoning
 from caresnb.table import (
@@ -33,7 +32,6 @@ from caresnb.table import (
 )
 
 ANSWER_BY = ("auto", "probability", "generate")
-CACHE_MODES = ("use", "refresh", "off")
 # Tokens allowed for a reply. The starter set's budget keeps a lesson short on a laptop.
 _REPLY_BUDGET, _STARTER_REPLY_BUDGET, _STARTER_SHORT_BUDGET = 256, 60, 24
 _MOST_IMAGES_NAMED = 5
@@ -161,35 +159,6 @@ def _by_probability(model: Model, letters: str, answer_by: str) -> bool:
     return answer_by == "probability"
 
 
-def collect_replies(
-    model: Model, requests: Sequence[Request], *, cache: str = "use", progress: bool = True
-) -> Batch:
-    """A reply to each distinct request: recorded, cached, or from the model and then cached."""
-    distinct = list(dict.fromkeys(requests))
-    recorded = model.recorded(distinct)
-    if recorded and len(recorded) == len(distinct):
-        if progress and len(distinct) > 1:
-            print(f"{len(distinct):,} requests: all recorded.")
-        return recorded
-    keep = model.cacheable and cache != "off"
-    # Under `refresh` nothing is looked up, but a cache that cannot be used still fails at once.
-    replies = read_replies(model, distinct if cache == "use" else []) if keep else {}
-    replies |= recorded
-    needed = [request for request in distinct if request not in replies]
-    if progress and len(distinct) > 1:
-        print(_plan(needed, len(replies)))
-    replies |= undecodable(needed)
-    if not (needed := [request for request in needed if request not in replies]):
-        return replies
-    with progress_bar(len(needed), "reply", show=progress and len(needed) > 1) as bar:
-        for batch in model.respond(needed):
-            if keep:
-                write_replies(model, batch)
-            replies |= batch
-            bar.update(len(batch))
-    return replies
-
-
 def write_with(
     model: Model, briefs: Sequence[str], budgets: Sequence[int], *, cache: str = "use"
 ) -> list[str | None]:
@@ -208,18 +177,6 @@ def write_with(
     added = [_columns(replies[request], request) for request in requests]
     _report_failures(added, model)
     return [row["response"] if row["status"] == "ok" else None for row in added]
-
-
-def _plan(needed: list[Request], cached: int) -> str:
-    counts = f"{len(needed) + cached:,} requests: {cached:,} cached, {len(needed):,} to ask"
-    if not needed:
-        return f"{counts}."
-    read = sum(len(request.transcript) for request in needed) // CHARACTERS_PER_TOKEN
-    write = sum(request.max_tokens for request in needed)
-    writing = f" and up to {write:,} to write" if write else ""
-    images = len({picture for request in needed for picture in request.images})
-    looking = f"{images:,} images, " if images else ""
-    return f"{counts} ({looking}roughly {read:,} tokens to read{writing})."
 
 
 def _recorded(table: pd.DataFrame, rows: list[Row]) -> list[Row]:

@@ -8,12 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.asking import ANSWER_BY, CACHE_MODES
+from caresnb.asking import ANSWER_BY
 from caresnb.checks import check_count, check_number, check_switch, check_whole
 from caresnb.data.loading import resolve_data
 from caresnb.errors import CaresnbError, require_one_of
 from caresnb.images.pictures import IMAGE_SIZE
 from caresnb.improve.catalogue import REMEDIES, find_remedy
+from caresnb.models.collecting import CACHE_MODES
 from caresnb.models.local.devices import DTYPES, check_device
 from caresnb.parameters import MODELS, assigned_parameters, coerce
 from caresnb.probes import PROBES

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from caresnb.asking import collect_replies
 from caresnb.errors import CaresnbError
 from caresnb.models.base import Model, Request
+from caresnb.models.collecting import collect_replies
 from caresnb.models.demo.model import DEMOS
 from caresnb.models.demo.recordings import Entry, Recording, open_recording
 from caresnb.models.loading import load_model

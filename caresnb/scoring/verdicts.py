@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from caresnb.asking import CACHE_MODES
 from caresnb.errors import require_one_of
 from caresnb.exhibits import item_of
+from caresnb.models.collecting import CACHE_MODES
 from caresnb.runs import Run
 from caresnb.scoring.abstaining import abstained
 from caresnb.scoring.captions import CAPTIONED, check_caption

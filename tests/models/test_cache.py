@@ -15,12 +15,13 @@ from filelock import FileLock
 from tiny_models import CHAT_TEMPLATE, edit_json, save_tiny_model
 from tiny_reference import ask_afresh, assert_same_table, network_inputs, one_thread, questions
 
-from caresnb.asking import ask, collect_replies
+from caresnb.asking import ask
 from caresnb.errors import CaresnbError, CaresnbWarning
 from caresnb.folders import cache_folder
 from caresnb.images.pictures import picture_of
 from caresnb.models import cache
 from caresnb.models.base import Model, Reply, Request
+from caresnb.models.collecting import collect_replies
 from caresnb.models.loading import load_model
 from caresnb.models.local import model as local_model
 from caresnb.table import make_items

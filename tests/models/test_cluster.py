@@ -14,8 +14,8 @@ import torch
 from tiny_models import edit_json, save_tiny_model
 from tiny_reference import ask_afresh, assert_same_table, one_thread, questions
 
-from caresnb import asking
 from caresnb.errors import CaresnbError, CaresnbWarning
+from caresnb.models import collecting
 from caresnb.models.base import Request
 from caresnb.models.cluster import model as cluster_model
 from caresnb.models.cluster import tasks
@@ -51,14 +51,14 @@ def after_each_save(monkeypatch):
     """A function that sets what to do, given the count so far, after each chunk is cached."""
 
     def install(action):
-        write, saved = asking.write_replies, []
+        write, saved = collecting.write_replies, []
 
         def spy(model, batch):
             write(model, batch)
             saved.append(batch)
             action(len(saved))
 
-        monkeypatch.setattr(asking, "write_replies", spy)
+        monkeypatch.setattr(collecting, "write_replies", spy)
         return saved
 
     return install

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from caresnb.asking import CACHE_MODES, collect_replies
 from caresnb.checks import check_count
 from caresnb.errors import CaresnbError, require_one_of, suggest, warn
 from caresnb.exhibits import Exhibit
 from caresnb.hashing import digest
 from caresnb.models.base import Model, Reply, Request
+from caresnb.models.collecting import CACHE_MODES, collect_replies
 from caresnb.models.endpoint.access import JUDGE_KEY
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.reasoning import split_reasoning

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from caresnb.asking import CACHE_MODES, collect_replies
 from caresnb.errors import CaresnbError, require_one_of
 from caresnb.models.base import Batch, Model, Reply, Request
 from caresnb.models.cache import cache_key
+from caresnb.models.collecting import CACHE_MODES, collect_replies
 from caresnb.models.demo.recordings import open_recording
 from caresnb.models.local.hub import fetch_file
 

@@ -17,9 +17,9 @@ from tiny_reference import (
     questions,
 )
 
-from caresnb.asking import collect_replies
 from caresnb.errors import CaresnbError, CaresnbWarning
 from caresnb.models.base import Request
+from caresnb.models.collecting import collect_replies
 from caresnb.models.loading import load_model
 from caresnb.models.local import engine
 
