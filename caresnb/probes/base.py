@@ -1,6 +1,7 @@
 """What all probes share: adding variants to a table, and counting the items that they decline."""
 
 import functools
+import inspect
 import random
 from collections.abc import Callable
 from typing import Any
@@ -35,8 +36,11 @@ def item_probe(vary: Callable[..., list[Row]]) -> Probe:
         return add_variants(table, vary.__name__, functools.partial(vary, **options), seed)
 
     functools.update_wrapper(probe, vary, ("__module__", "__name__", "__qualname__", "__doc__"))
-    # The signature to show is the probe's own, not that of the function inside.
+    # Help shows the table and seed, then the options by name.
     del probe.__wrapped__  # type: ignore[attr-defined]
+    outer, inner = inspect.signature(probe), inspect.signature(vary)
+    shown = [*list(outer.parameters.values())[:2], *list(inner.parameters.values())[2:]]
+    probe.__signature__ = outer.replace(parameters=shown)  # type: ignore[attr-defined]
     return probe
 
 
