@@ -113,6 +113,11 @@ def test_options_that_point_at_others_are_not_moved(option):
     assert variants(probes.option_order(item("Which?", ["x", "y", option, "z"]))).empty
 
 
+@pytest.mark.parametrize("option", ["Eye", "Dye", "Bed", "Cord", "Core", "Aorta"])
+def test_a_word_is_not_taken_for_letters_that_are_joined(option):
+    assert len(variants(probes.option_order(item("Which?", ["x", "y", option, "z"])))) == 1
+
+
 def test_each_of_seven_biases_points_to_a_wrong_option():
     rows = to_rows(variants(probes.cognitive_bias(item("He coughs. What is it?", answer="B"))))
     assert len({row["variant"] for row in rows}) == 7
