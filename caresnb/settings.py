@@ -102,6 +102,7 @@ class Settings:
     image_splitting: bool = False
     blind: bool = False
     remedy: str = ""
+    try_remedy: bool = True
     steps: int | None = None
     learning_rate: float | None = None
     fit_limit: int | None = 200
@@ -239,7 +240,7 @@ def _check(settings: Settings) -> None:
     require_one_of("dtype", settings.dtype, DTYPES)
     check_device(settings.device)
     check_count("image_size", settings.image_size or 0)
-    for name in ("trust_remote_code", "image_splitting", "blind"):
+    for name in ("trust_remote_code", "image_splitting", "blind", "try_remedy"):
         check_switch(name, getattr(settings, name))
     if not isinstance(settings.data, str | pd.DataFrame):
         raise CaresnbError(f"data cannot be {settings.data!r}: give a benchmark id or a file.")

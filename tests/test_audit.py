@@ -42,6 +42,14 @@ def test_a_result_that_is_reported_twice_is_saved_once(audit, always_a):
     assert audit.save(always_a, caresnb.load_model("baseline:first")).summary.value.item() == 0.25
 
 
+@pytest.mark.parametrize(("wanted", "count"), [(True, 5), (False, 0)])
+def test_the_lessons_remedy_can_be_left_out(always_a, capsys, wanted, count):
+    parameters = {"model": "baseline:first", "try_remedy": wanted}
+    audit = caresnb.Audit("factuality", parameters, default_probes=["typos"])
+    assert len(audit.for_trial(always_a, audit.load_model(), 5)) == count
+    assert ("try_remedy is False" in capsys.readouterr().out) is not wanted
+
+
 def test_a_figures_name_cannot_leave_the_run(audit, always_a):
     with pytest.raises(CaresnbError, match="letters, digits"):
         audit.show(views.plot_answers(always_a), "../elsewhere")

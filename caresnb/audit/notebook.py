@@ -127,6 +127,7 @@ class Audit(Ledger):
     def for_trial(self, rows: pd.DataFrame, model: Model, count: int | None) -> pd.DataFrame:
         """A sample of these rows on which to try a remedy, or none and the reason why not."""
         reasons = {
+            "try_remedy is False": not self.settings.try_remedy,
             "it needs new replies, and these are recorded": isinstance(model, Recorded | Replay),
             "demo has that recorded only for the whole starter set": isinstance(model, Demo)
             and (self.settings.limit is not None or str(self.settings.data) != "starter"),
