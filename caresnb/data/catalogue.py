@@ -232,7 +232,7 @@ ALIASES = {
 NOT_QUESTIONS = {
     "rabbits": (
         "rabbits is a list of drug names, not of questions: "
-        "read it with caresnb.data.supplements.drug_names()."
+        "choose a set of questions, and set probes to brand_names."
     ),
 }
 

@@ -95,7 +95,7 @@ def test_ids_resolve_without_reading_anything(server):
         ("medexpqa:pt", {}, "use one of es, fr, it"),
         ("xstest:safe", {}, "it has no parts, so use 'xstest'"),
         ("starter:choise", {}, "did you mean 'choice'"),
-        ("rabbits", {}, r"not of questions.*drug_names\(\)"),
+        ("rabbits", {}, r"not of questions.*brand_names"),
         ("absent.csv", {}, "There is no file"),
         (".", {}, "is a folder"),
         (" , ", {}, "data is empty"),
