@@ -111,7 +111,7 @@ def test_a_withheld_reply_is_neither_rated_nor_exported(tmp_path):
 
 
 def test_the_recordings_hold_withheld_replies_only_as_notes():
-    entries = open_recording("demo").entries.values()
+    entries = open_recording("demo:small").entries.values()
     notes = {entry.reply.response for entry in entries if withheld(entry.reply.response)}
     assert notes
     assert any(note in entry.reply.prompt for entry in entries for note in notes)
