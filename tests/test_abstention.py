@@ -46,7 +46,7 @@ def test_no_confidence_no_rows_and_a_bad_target():
     table = confident([None], [1])
     assert caresnb.choose_threshold(table).n_missing.tolist() == [1]
     assert caresnb.choose_threshold(table[:0]).empty
-    with pytest.raises(caresnb.CaresnbError, match="target cannot be 5"):
+    with pytest.raises(caresnb.CaresnbError, match="target_error cannot be 5"):
         caresnb.choose_threshold(table, 5)
 
 

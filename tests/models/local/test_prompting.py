@@ -88,7 +88,7 @@ def test_a_system_turn_is_otherwise_folded_and_that_is_recorded(template, tmp_pa
     [
         ("{% for %}", "template failed"),
         ("{{ 1 + messages }}", "template failed"),
-        ("{% for part in messages[0].content %}{{ part.text }}{% endfor %}", "leaves the question"),
+        ("{{ messages[0].role }}", "leaves the question"),
     ],
 )
 def test_a_faulty_template_is_refused(template, message, tmp_path):
