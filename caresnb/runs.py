@@ -106,9 +106,10 @@ def save_run(
             finally:
                 _recover(folder, new, old)
     except OSError as error:
+        # Windows will not move a folder while Excel, say, has one of its files open.
         raise CaresnbError(
-            f"Cannot save the run in {folder.parent} ({error.strerror or error}): free some "
-            "space or choose another output_dir, then run again."
+            f"Cannot save the run in {folder.parent} ({error.strerror or error}): close its "
+            "files, free some space or choose another output_dir, then run again."
         ) from error
 
 
