@@ -113,6 +113,14 @@ def test_every_command_has_valid_options(path):
         assert (ROOT / name).exists()
 
 
+def test_every_parameter_is_described():
+    pages = [ROOT / f"docs/{name}.md" for name in ("parameters", "remedies")]
+    described = {
+        name for path in pages for row in rows_under(path) for name in in_code_type(row[0])
+    }
+    assert {field.name for field in fields(Settings)} - described == {"dimension"}
+
+
 # ---- The survey ----
 
 
