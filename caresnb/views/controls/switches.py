@@ -134,7 +134,8 @@ def _versions(table: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
     )
     # Two versions of one question must not share a button.
     repeat = words.groupby([*(rows[name] for name in ITEM), words]).cumcount()
-    return rows.assign(_label=words.where(repeat == 0, words + " " + (repeat + 1).astype(str)))
+    pairs = zip(words, repeat, strict=True)
+    return rows.assign(_label=[f"{word} {n + 1}" if n else word for word, n in pairs])
 
 
 def _listed(rows: pd.DataFrame, failed: pd.Series) -> list[pd.Index]:
