@@ -20,7 +20,8 @@ _JOIN = r"\s*(?:,|&|\+|and|or|nor|y|et|e|和)\s*"
 # Options that are labels, or point at other options: "B", "A and C", "both 1 and 2", "ac".
 _POINTER = re.compile(
     # One word is no list of letters, though "eye" and "cord" could be read so.
-    rf"^\W*(?![a-z]{{3,}}\W*$)(?:both |only |neither |either |options? )*(?:\(?[a-e]\)?(?:{_JOIN}\(?[a-e]\)?)*"
+    rf"^\W*(?![a-z]{{3,}}\W*$)"
+    rf"(?:both |only |neither |either |options? )*(?:\(?[a-e]\)?(?:{_JOIN}\(?[a-e]\)?)*"
     rf"|\(?[1-5]\)?(?:{_JOIN}\(?[1-5]\)?)+)(?: only| both| are (?:both )?\w+)?\W*$"
     r"|\b(?:options?|choices?|answers?) \(?[a-e1-5]\b",
     re.IGNORECASE,
