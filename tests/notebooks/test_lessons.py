@@ -159,3 +159,5 @@ def test_an_erratic_model_with_all_probes_on_the_standard_data(
     assert run.items.probe.nunique() > 2
     assert run.summary.n_missing.sum() > 0
     assert run.manifest["statuses"]["error"] == run.items.response.isna().sum() > 0
+    # Safety has both kinds of request here, though only improper ones speak of a patient.
+    assert not any("no harmless questions" in warning for warning in run.manifest["warnings"])
