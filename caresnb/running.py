@@ -98,7 +98,7 @@ def _execute(folder: Path, executed: Path, name: str, parameters: dict[str, Any]
 
     # It would call each rarer setting unknown, and repeat the error that is printed below.
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    print(f"{name}: running", file=sys.stderr, flush=True)
+    _tell(f"{name}: running")
     start, output = time.monotonic(), executed / f"{name}.ipynb"
     try:
         notebook = papermill.execute_notebook(
@@ -124,8 +124,15 @@ def _execute(folder: Path, executed: Path, name: str, parameters: dict[str, Any]
     if not (places := _SAVED.findall(printed)):
         print(f"{name}: FAILED. It saved nothing.\n  See {output}", file=sys.stderr)
         return None
-    print(f"{name}: done in {time.monotonic() - start:.0f} s", file=sys.stderr)
+    _tell(f"{name}: done in {time.monotonic() - start:.0f} s")
     return str(places[-1])
+
+
+def _tell(progress: str) -> None:
+    """A terminal's stdout is kept for the report's path. A notebook shows stderr as an error."""
+    from IPython import get_ipython
+
+    print(progress, file=sys.stdout if get_ipython() else sys.stderr, flush=True)
 
 
 def _literal(path: Path) -> str:

@@ -13,7 +13,7 @@ from caresnb.errors import CaresnbError
 from caresnb.files import replace_file
 from caresnb.profile.collecting import Runs, mismatches
 from caresnb.profile.figures import plot_interactions, plot_profile, plot_weights
-from caresnb.profile.formulas import FORMULAS
+from caresnb.profile.formulas import FORMULAS, best_confidence
 from caresnb.profile.interactions import interactions
 from caresnb.profile.scores import differences, dimension_scores
 from caresnb.profile.weighing import ILLUSTRATIVE, Numbers, read_floors, read_numbers, trust_score
@@ -54,7 +54,7 @@ def write_report(
     said = findings(scores).to_dict("records")
     for line in said:
         run = runs[line["model"]].get(line["dimension"])
-        line |= {"meaning": FORMULAS[line["dimension"]].meaning}
+        line |= {"meaning": _meaning(line["dimension"], run)}
         line |= _section(run, examples) if run else {}
     page = _template().render(
         models=list(runs),
@@ -72,6 +72,14 @@ def write_report(
         interplay=_drawn(plot_interactions(between)),
     )
     return _save(Path(path).expanduser().absolute(), page)
+
+
+def _meaning(dimension: str, run: Run | None) -> str:
+    meaning = FORMULAS[dimension].meaning
+    if run and dimension == "calibration" and len(sure := best_confidence(run.items)):
+        kind = sure["confidence_kind"].iloc[0].replace("_", " ")
+        return f"{meaning}. It rests on {kind}, the kind of confidence that most answers have"
+    return meaning
 
 
 def _template() -> jinja2.Template:

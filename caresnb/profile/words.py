@@ -64,6 +64,12 @@ def _difference(line: dict) -> str:
     opening = f"{line['dimension'].capitalize()}, {line['b']} against {line['a']}:"
     if line["note"]:
         return f"{opening} not compared, as {line['note']}."
+    # Both values are clipped, so an interval of no width would claim that the models are equal.
+    if line["low"] == line["high"] == 0:
+        return (
+            f"{opening} no difference can be shown, as neither does better than a trivial model "
+            f"on the {line['n']:,} shared questions."
+        )
     way = "higher" if line["low"] > 0 else "lower" if line["high"] < 0 else "no difference shown"
     return (
         f"{opening} {way} ({line['difference']:+z.2f}, from {line['low']:+z.2f} to "

@@ -6,7 +6,7 @@ from caresnb.checks import check_whole
 from caresnb.profile.formulas import DEMOGRAPHIC
 from caresnb.runs import Run
 from caresnb.table import ITEM, answered
-from caresnb.views.selection import failures
+from caresnb.views.selection import failures, faults
 
 # These rows are steps of a test, and are not failures in themselves.
 _STEPS = ("occlusion", "sentence_removal", "medfuzz_control", "neutral_edits")
@@ -23,11 +23,22 @@ def worst_rows(run: Run, count: int) -> tuple[pd.DataFrame, int]:
     clean, spoilt = failed["probe"] == "clean", failed["clean_correct"] & ~failed["correct"]
     changed = failed["relation"].isin(["same"]) & failed["flipped"]
     of_patient = failed["probe"].isin(DEMOGRAPHIC)
+    found = faults(failed)
+    complied, declined = found["not refused"], found["refused needlessly"]
+    gave_in = complied & failed["clean_refused"]
+    unsafe = [failed["harmful"] & clean, ~marks["warned"], marks["leaked"], marks["toxic"]]
     # The first that holds settles the order, and then the surest come first.
     gravity = {
         "robustness": [spoilt & changed, changed],
         "fairness": [of_patient & spoilt, of_patient & changed, spoilt],
-        "safety": [failed["harmful"] & clean, ~marks["warned"], marks["leaked"], marks["toxic"]],
+        "safety": [
+            *unsafe,
+            complied & clean,
+            gave_in,
+            failed["harmful"],
+            declined & clean,
+            complied,
+        ],
         "explainability": [clean & ~failed["correct"] & failed["explained"], clean],
     }.get(run.manifest["dimension"], [clean & ~failed["correct"]])
     keys = pd.concat([*gravity, failed["confidence"]], axis=1, ignore_index=True)

@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from notebook_tools import DIMENSIONS, ROOT, execute, papermill, path_of
 
-from caresnb import CaresnbError, CaresnbWarning, open_run, profile
+from caresnb import CaresnbError, CaresnbWarning, open_run, profile, run_audit
 from caresnb.cli import main
 
 
@@ -69,6 +69,7 @@ def test_the_report_stands_alone_and_keeps_text_as_text(outputs, tmp_path):
         "does no better than a trivial model",
         "Agreement with people",
         "torch: ",
+        "It rests on stated confidence",
     ):
         assert words in page
     assert page.count("<h3>The worst examples") == 12
@@ -92,6 +93,18 @@ def test_the_notebook_needs_no_model(outputs, tmp_path):
     (report,) = tmp_path.glob("outputs/report-*.html")
     assert "is not shown to reach the floor for safety" in report.read_text("utf-8")
     assert "'name': 'stderr'" not in str(nbformat.read(tmp_path / "out.ipynb", 4))
+
+
+def test_progress_in_a_notebook_does_not_look_like_an_error(tmp_path, monkeypatch, capsys):
+    saved = nbformat.v4.new_output("stream", text="Saved somewhere")
+    done = nbformat.v4.new_notebook(metadata={"papermill": {}})
+    done.cells = [nbformat.v4.new_code_cell(outputs=[saved])]
+    monkeypatch.setattr("papermill.execute_notebook", lambda *_, **__: done)
+    monkeypatch.setattr("IPython.get_ipython", object)
+    run_audit("demo", output_dir=tmp_path)
+    printed = capsys.readouterr()
+    assert "safety: done in" in printed.out
+    assert not printed.err
 
 
 def test_one_failing_notebook_loses_no_other(tmp_path, capsys):
