@@ -154,3 +154,8 @@ def test_verdicts_combine_with_tests_on_text():
     table = scored("AA", ["A", None], ward=["north", None])
     marks = table.flipped | (table.prediction == "A") | (table.ward == "south")
     assert marks.fillna(False).tolist() == [True, False]
+
+
+def test_a_row_number_is_not_worth_grouping_by():
+    table = questions("A" * 12, number=list(map(str, range(12))), ward=["east", "west"] * 6)
+    assert caresnb.facets(table) == caresnb.facets(caresnb.probe(table, "option_order")) == ["ward"]

@@ -8,12 +8,13 @@ import pandas as pd
 
 from caresnb.errors import CaresnbError
 from caresnb.language import guess_language
-from caresnb.table.columns import COLUMNS, LETTERS, LOADED, MISSING
+from caresnb.table.columns import COLUMNS, ITEM, LETTERS, LOADED, MISSING
 
 Row = dict[str, Any]
 
 # Text held in Arrow compares to a kind of boolean that `&` and `|` cannot mix with our verdicts.
 _TEXT = "string[python]"
+_ENOUGH_TO_GROUP = 10
 
 
 def make_items(benchmark: str, records: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
@@ -95,8 +96,13 @@ def labelled_like(source: object, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def facets(table: pd.DataFrame, *, most: int = 30) -> list[str]:
-    """The columns that describe items, such as specialty, and have from 2 to `most` values."""
+    """The columns that describe items, such as specialty, and have from 2 to `most` values.
+
+    Among ten items or more, a column with a value for each, such as a row number, is left out.
+    """
     names = [name for name in table if name not in COLUMNS]
+    if (items := len(table.filter(ITEM).drop_duplicates())) >= _ENOUGH_TO_GROUP:
+        most = min(most, items - 1)
     return [name for name in names if 2 <= table[name].astype("string").nunique() <= most]
 
 
