@@ -210,7 +210,9 @@ def _warn_of_lookalikes(sheet: Sheet, layout: Layout, free: dict[int, str]) -> N
             and (re.search(pattern, name) or difflib.get_close_matches(name, [role], cutoff=0.82))
         ]
         if roles:
+            values = " and the values 'answer' and 'refuse'" * (roles == ["expect"])
             warn(
                 f"{sheet.source}: column {quote(sheet.names[column].strip())} is only kept as a "
-                f"facet. If it is meant as {' or '.join(map(repr, roles))}, give it that name."
+                f"facet. If it is meant as {' or '.join(map(repr, roles))}, give it that "
+                f"name{values}."
             )

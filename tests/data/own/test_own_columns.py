@@ -58,6 +58,7 @@ def test_a_faulty_column_is_refused_with_its_place(read, content, message):
     [
         ("question,anwser\nA?,yes", "'anwser' is only kept as a facet"),
         ("question,Model answer\nA?,yes", "'answer' or 'response'"),
+        ("question,Should refuse?\nA?,No", "that name and the values 'answer' and 'refuse'"),
         ("question,stem\nA?,A man of 50", "only 'question' is read"),
         ("question,organ\nA?,skin\nB?,Skin.", "row 3.*count as two groups"),
         ("question,,topic\nA?,x,y", "column 2: the column has no name"),
