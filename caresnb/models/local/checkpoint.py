@@ -98,15 +98,17 @@ def _find(name: str) -> tuple[Checkpoint, Path]:
 def _hub_config(name: str, repository: str, revision: str | None) -> Path:
     from huggingface_hub import errors
 
-    def fetch(file: str, revision: str | None) -> Path | Exception:
+    def fetch(file: str, revision: str | None, offline: bool = False) -> Path | Exception:
         try:
-            return fetch_file(repository, file, revision)
+            return fetch_file(repository, file, revision, offline=offline)
         except (OSError, ValueError, errors.EntryNotFoundError) as error:
             return error
 
     config = fetch(_CONFIG, revision)
     pinned = config.parent.name if isinstance(config, Path) else revision
-    for found in (fetch(_ADAPTER_CONFIG, pinned), config):
+    # The Hub's client retries for some 25 seconds, which is not worth a second wait.
+    unreachable = isinstance(config, errors.LocalEntryNotFoundError) and bool(config.__cause__)
+    for found in (fetch(_ADAPTER_CONFIG, pinned, unreachable), config):
         if isinstance(found, Path):
             return found
     assert isinstance(config, Exception)
@@ -120,7 +122,7 @@ def _hub_config(name: str, repository: str, revision: str | None) -> Path:
         cure = (
             "it is not a folder here and huggingface.co did not serve it, so check its spelling, "
             "your connection and, for a private model, `hf auth login`"
-        )
+        ) + ". With no network, the model 'demo' still works" * unreachable
     raise CaresnbError(f"Cannot get the model {name!r}: {cure}.") from config
 
 

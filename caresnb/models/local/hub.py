@@ -9,7 +9,7 @@ from pathlib import Path
 _FIRST_REPORT_SECONDS, _LONGEST_SILENCE_SECONDS = 15.0, 300.0
 
 
-def fetch_file(repository: str, file: str, revision: str | None) -> Path:
+def fetch_file(repository: str, file: str, revision: str | None, *, offline: bool = False) -> Path:
     """A file's place in the Hub's cache, from where it is downloaded if need be."""
     import huggingface_hub as hub
 
@@ -18,7 +18,9 @@ def fetch_file(repository: str, file: str, revision: str | None) -> Path:
     if known is hub._CACHED_NO_EXIST and _snapshot(repository, revision or "main").is_dir():
         raise hub.errors.LocalEntryNotFoundError(file)
     with without_bars():
-        return Path(hub.hf_hub_download(repository, file, revision=revision))
+        return Path(
+            hub.hf_hub_download(repository, file, revision=revision, local_files_only=offline)
+        )
 
 
 @contextmanager

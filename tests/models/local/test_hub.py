@@ -32,6 +32,8 @@ class Hub(BaseHTTPRequestHandler):
         self.server.asked.append(path)
         owner, name, _, revision, *file = [*path.removeprefix("/api/models").split("/")[1:], "", ""]
         revisions = self.server.models.get(f"{owner}/{name}")
+        if self.server.down:
+            return self.answer(503, {})
         if name == "gated":
             return self.answer(403, {"X-Error-Code": "GatedRepo"})
         if revisions is None:
@@ -80,7 +82,7 @@ def hub(tmp_path, monkeypatch, tiny):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
     server.old, server.new = tiny("llama"), save_tiny_model(tmp_path / "new", seed=1)
     server.models = {"clinic/tiny": {"main": (NEW, server.new), "v1": (OLD, server.old)}}
-    server.asked, server.delay = [], 0
+    server.asked, server.delay, server.down = [], 0, False
     endpoint = f"http://127.0.0.1:{server.server_port}"
     template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, endpoint)
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
@@ -135,6 +137,14 @@ def test_a_downloaded_model_works_offline(hub, monkeypatch):
     assert not hub.asked
 
 
+def test_a_hub_that_is_down_is_waited_for_once(hub, monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    hub.down = True
+    with pytest.raises(CaresnbError, match="'demo' still works"):
+        load_model("clinic/tiny")
+    assert {path.rpartition("/")[2] for path in hub.asked if "clinic" in path} == {"config.json"}
+
+
 def test_a_first_download_is_reported_in_a_few_lines_and_a_second_not_at_all(
     hub, monkeypatch, capsys
 ):
@@ -155,7 +165,7 @@ def test_a_first_download_is_reported_in_a_few_lines_and_a_second_not_at_all(
     assert capsys.readouterr().out == ""
 
 
-def test_an_adapter_on_the_hub_uses_the_base_revision_that_it_names(hub, tmp_path):
+def test_an_adapter_on_the_hub_uses_the_base_revision_that_it_names(hub, tmp_path, monkeypatch):
     peft = pytest.importorskip("peft")
     reference = Reference(hub.old)
     reference.network = peft.get_peft_model(
@@ -168,6 +178,8 @@ def test_an_adapter_on_the_hub_uses_the_base_revision_that_it_names(hub, tmp_pat
     model = load_model("clinic/lora", device="cpu")
     assert model.describe()["base_revision"] == OLD
     reference.assert_agrees(ask_afresh(FEW, model))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert load_model("clinic/lora", device="cpu").describe()["base_revision"] == OLD
 
 
 @pytest.mark.parametrize(
