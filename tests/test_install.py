@@ -102,8 +102,8 @@ def test_the_wheel_works_alone_whatever_kernel_the_user_has_registered(built, tm
     # As on Windows, the output's encoding cannot spell the folder's name.
     folder = tmp_path / "leçons {1} 医"
     run(*command, "init", folder, folder=tmp_path, PYTHONIOENCODING="ascii")
-    # One real lesson is enough here. The others only say whose caresnb their kernel has.
-    for name in [*DIMENSIONS[1:], "trust_profile"]:
+    # The slow test runs the real lessons. These only say whose caresnb their kernel has.
+    for name in [*DIMENSIONS, "trust_profile"]:
         notebook = nbformat.read(folder / f"{name}.ipynb", 4)
         where = "import importlib.util as u; print('Saved', u.find_spec('caresnb').origin)"
         notebook.cells = [nbformat.v4.new_code_cell(where)]
@@ -112,7 +112,7 @@ def test_the_wheel_works_alone_whatever_kernel_the_user_has_registered(built, tm
     result = run(*command, *audit, folder=folder, JUPYTER_PATH=str(tmp_path / "jupyter"))
 
     assert Path(result.stdout.strip()) == libraries / "caresnb" / "__init__.py"
-    assert len(list(folder.glob("outputs/demo/factuality-*/manifest.json"))) == 1
+    assert len(list(folder.glob("outputs/demo/notebooks-*/*.ipynb"))) == 7
     lines = result.stderr.splitlines()
     assert [line for line in lines if ": running" not in line and ": done in" not in line] == []
 
