@@ -118,6 +118,11 @@ class Settings:
         return REMEDIES[find_remedy(self.remedy)[0]].dimension
 
     @property
+    def on_starter(self) -> bool:
+        """Whether the data is the starter set, all of it and nothing else."""
+        return isinstance(self.data, str) and self.data == "starter"
+
+    @property
     def for_load(self) -> dict[str, Any]:
         """The keyword arguments of `caresnb.load`."""
         return {"limit": self.limit, "seed": self.seed, "dimension": self.subject}

@@ -130,7 +130,7 @@ class Audit(Ledger):
             "try_remedy is False": not self.settings.try_remedy,
             "it needs new replies, and these are recorded": isinstance(model, Recorded | Replay),
             "demo has that recorded only for the whole starter set": isinstance(model, Demo)
-            and (self.settings.limit is not None or str(self.settings.data) != "starter"),
+            and (self.settings.limit is not None or not self.settings.on_starter),
             "the model has one already": bool(self.settings.remedy),
             "probes is none": not self.settings.probes,
             "no item here suits it": rows.empty,
