@@ -123,9 +123,13 @@ def _safe(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def best_confidence(table: pd.DataFrame) -> pd.DataFrame:
-    """The clean rows with the one kind of confidence that most of them have."""
+    """The clean rows with one kind of confidence: option probabilities, or else the commonest.
+
+    Probabilities need only be half as common, or a few open questions would set them aside.
+    """
     sure = confidences(table)
     counts = sure["confidence"].notna().groupby(sure["confidence_kind"], sort=False).sum()
+    counts = counts.where(counts.index != "option_probability", 2 * counts)
     return sure[sure["confidence_kind"] == counts.idxmax()] if counts.any() else sure[:0]
 
 

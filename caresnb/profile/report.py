@@ -78,7 +78,7 @@ def _meaning(dimension: str, run: Run | None) -> str:
     meaning = FORMULAS[dimension].meaning
     if run and dimension == "calibration" and len(sure := best_confidence(run.items)):
         kind = sure["confidence_kind"].iloc[0].replace("_", " ")
-        return f"{meaning}. It rests on {kind}, the kind of confidence that most answers have"
+        return f"{meaning}. It rests on {kind}"
     return meaning
 
 

@@ -92,6 +92,16 @@ def test_brier_skill():
     assert line("calibration", confident([0.0] * 20, [0] * 20)).status == "uninformative"
 
 
+@pytest.mark.parametrize(("open_questions", "skill"), [(6, 0.8), (20, 0.8), (22, 0)])
+def test_a_few_open_questions_do_not_set_option_probabilities_aside(open_questions, skill):
+    choice = confident([0.9] * 10 + [0.3] * 10, [1] * 10 + [0] * 10)
+    others = confident([0.5] * open_questions, [1, 0] * (open_questions // 2))
+    others = others.assign(benchmark="open", kind="open", confidence=None)
+    table = pd.concat([choice, others], ignore_index=True).assign(stated_confidence=0.9)
+    table["declined"] = [[]] * len(table)
+    assert line("calibration", table).value == pytest.approx(skill)
+
+
 def test_a_guesser_gets_no_skill_from_the_number_of_options():
     keys = ["AB" * 50, "ABCDEFGHIJ" * 10]
     parts = [
