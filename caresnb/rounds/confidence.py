@@ -181,7 +181,8 @@ def _agreement(
     if len(rows) > 1 and count > 1 and all(len(set(own)) == 1 for own in usable):
         warn(
             "Every question's sampled replies are the same, so sample_agreement may say nothing. "
-            "A python: function is given no temperature, and must sample by itself."
+            "Check that the model samples: a server may ignore the temperature, and a python: "
+            "function is given none."
         )
     shares = [
         fmean(agrees(row, text, closeness) for text in own) if 2 * len(own) > count else None

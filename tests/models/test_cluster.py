@@ -162,7 +162,7 @@ def test_a_script_needs_no_main_guard_and_leaves_no_worker_behind(ending, folder
 def test_a_schedulers_address(folder, expected, monkeypatch):
     monkeypatch.setattr(weights, "_loaded", {})
     loads, read = [], weights._read_network
-    monkeypatch.setattr(weights, "_read_network", lambda setup: loads.append(1) or read(setup))
+    monkeypatch.setattr(weights, "_read_network", lambda *given: loads.append(1) or read(*given))
     with scheduler(2) as cluster:
         for address in (cluster.scheduler_address, cluster.scheduler_address[len("tcp://") :]):
             model = load_model(folder, cluster=address, device="cpu")

@@ -21,7 +21,7 @@ FEW = questions(count=3)
 def loads(monkeypatch):
     """A list that grows each time weights are read."""
     calls, read = [], weights._read_network
-    monkeypatch.setattr(weights, "_read_network", lambda setup: calls.append(1) or read(setup))
+    monkeypatch.setattr(weights, "_read_network", lambda *given: calls.append(1) or read(*given))
     return calls
 
 
