@@ -15,6 +15,8 @@ Estimate = tuple[float, float, float]
 
 Z = NormalDist().inv_cdf(0.975)
 RESAMPLES = 1000
+# Resamples are drawn together, about this many units at a time: fast, and small in memory.
+_BLOCK = 100_000
 # Until units show otherwise, their rows are taken to agree. This many units' worth of that doubt
 # is mixed into the design effect, which a few events estimate badly.
 _PRIOR_UNITS = 1
@@ -114,7 +116,7 @@ def bootstrap(
         shifts = np.repeat(starts[drawn] - (np.cumsum(counts) - counts), counts)
         return statistic(order[np.arange(counts.sum()) + shifts])
 
-    return _resample(of_units, len(sizes), bounds, seed)
+    return _resample(lambda block: np.array([*map(of_units, block)]), len(sizes), bounds, seed)
 
 
 def bootstrap_mean(values: np.ndarray, units: np.ndarray, bounds: Interval, seed: int) -> Interval:
@@ -122,7 +124,7 @@ def bootstrap_mean(values: np.ndarray, units: np.ndarray, bounds: Interval, seed
     codes = unit_codes(units)
     totals, sizes = np.bincount(codes, values), np.bincount(codes)
     return _resample(
-        lambda drawn: totals[drawn].sum() / sizes[drawn].sum(), len(sizes), bounds, seed
+        lambda block: totals[block].sum(axis=1) / sizes[block].sum(axis=1), len(sizes), bounds, seed
     )
 
 
@@ -132,11 +134,14 @@ def unit_codes(units: np.ndarray) -> np.ndarray:
 
 
 def _resample(
-    statistic: Callable[[np.ndarray], float], count: int, bounds: Interval, seed: int
+    statistics: Callable[[np.ndarray], np.ndarray], count: int, bounds: Interval, seed: int
 ) -> Interval:
-    value = statistic(np.arange(count))
+    """`statistics` takes a block with one resample of the units in each row."""
+    (value,) = statistics(np.arange(count)[np.newaxis])
     generator = np.random.default_rng(seed)
-    draws = np.array([statistic(generator.integers(count, size=count)) for _ in range(RESAMPLES)])
+    step = max(1, _BLOCK // count)
+    shapes = ((min(step, RESAMPLES - done), count) for done in range(0, RESAMPLES, step))
+    draws = np.concatenate([statistics(generator.integers(count, size=shape)) for shape in shapes])
     draws = draws[np.isfinite(draws)]
     if len(draws) < RESAMPLES / 2 or not math.isfinite(value):
         return math.nan, math.nan

@@ -10,13 +10,12 @@ from caresnb.stats.intervals import Interval, Z
 
 def roc_area(pairs: np.ndarray) -> float:
     """The chance that a 1 scores above a 0, with ties as a half. NaN unless both occur."""
-    from scipy.stats import rankdata
-
-    ones = pairs[:, 1] == 1
-    count, others = int(ones.sum()), int((~ones).sum())
-    if not (count and others):
+    is_one = pairs[:, 1] == 1
+    ones, zeros = pairs[is_one, 0], np.sort(pairs[~is_one, 0])
+    if not (len(ones) and len(zeros)):
         return math.nan
-    return float((rankdata(pairs[:, 0])[ones].sum() - count * (count + 1) / 2) / (count * others))
+    below, not_above = zeros.searchsorted(ones, "left"), zeros.searchsorted(ones, "right")
+    return float((below + not_above).sum() / (2 * len(ones) * len(zeros)))
 
 
 def roc_interval(pairs: np.ndarray, units: np.ndarray) -> Interval:
