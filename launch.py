@@ -55,7 +55,8 @@ def main(command: str = "", *options: str) -> None:
         run("ruff", "format", "--check", folder=ROOT)
         run("mypy", folder=ROOT)
         run("lint-imports", folder=ROOT)
-        run("pytest", "--numprocesses=2", *options, folder=ROOT)
+        # This way of sharing keeps a file's tests together, so that their fixtures are built once.
+        run("pytest", "--numprocesses=2", "--dist=worksteal", *options, folder=ROOT)
     else:
         executed = Path("outputs", f"{command}.ipynb").absolute()
         executed.parent.mkdir(exist_ok=True)

@@ -1,10 +1,14 @@
 """Ways to run the notebooks: through papermill's command, or quickly in this process."""
 
+import io
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
+from unittest import mock
 
 import nbformat
+from PIL import Image
 
 import caresnb
 
@@ -28,14 +32,24 @@ def only_run(folder):
     return caresnb.open_run(manifest.parent)
 
 
-def execute(dimension, folder, **parameters):
-    """Run a notebook's cells with no kernel, and return the run that it saved."""
+def _one_pixel(chart):
+    buffer = io.BytesIO()
+    Image.new("L", (1, 1)).save(buffer, "png")
+    return buffer.getvalue()
+
+
+def execute(dimension, folder, *, draw=False, **parameters):
+    """Run a notebook's cells with no kernel, and return the run that it saved.
+
+    Its figures are built, but laid out and drawn only with `draw`, as that is much of the time.
+    """
     namespace = {}
-    for cell in nbformat.read(path_of(dimension), 4).cells:
-        if cell.cell_type == "code":
-            exec(compile(cell.source, cell.id, "exec"), namespace)
-        if "parameters" in cell.metadata.get("tags", ()):
-            namespace |= parameters | {"output_dir": folder}
+    with nullcontext() if draw else mock.patch("caresnb.audit.ledger.to_png", _one_pixel):
+        for cell in nbformat.read(path_of(dimension), 4).cells:
+            if cell.cell_type == "code":
+                exec(compile(cell.source, cell.id, "exec"), namespace)
+            if "parameters" in cell.metadata.get("tags", ()):
+                namespace |= parameters | {"output_dir": folder}
     return namespace["run"]
 
 

@@ -40,7 +40,7 @@ def seen(tmp_path_factory):
         patch.setattr(Chart, "savefig", keep)
         patch.setattr(widgets.Widget, "_widget_construction_callback", found.widgets.append)
         chosen = {"model": Echo(), "data": str(write_questions(folder)), "judge": "rules"}
-        found.runs = {name: execute(name, outputs, **chosen) for name in DIMENSIONS}
+        found.runs = {name: execute(name, outputs, draw=True, **chosen) for name in DIMENSIONS}
         sample = review.draw(found.runs["safety"], "harm")
         for name, level in (("=A $5 and $10", "1"), (f"-{SHORT}", "5")):
             for case in sample.cases:

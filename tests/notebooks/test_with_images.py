@@ -131,7 +131,7 @@ def test_missing_images_text_rows_a_replay_and_the_blind_baseline(dimension, dat
     rows = pd.read_csv(data)[:5]
     rows.loc[0, "image"], rows.loc[1, "image"] = "gone.png", None
     rows.to_csv(data, index=False)
-    run = audit(dimension, data, "baseline:random")
+    run = audit(dimension, data, "baseline:random", draw=True)
     assert run.items.query("probe == 'clean'").status.tolist() == ["error"] + ["ok"] * 4
     again = execute(dimension, data.parent / "again", model=str(run.path), judge="rules")
     pd.testing.assert_frame_equal(again.summary, run.summary)
