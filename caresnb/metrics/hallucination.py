@@ -6,12 +6,19 @@ import numpy as np
 import pandas as pd
 
 from caresnb.data.benchmarks.medhallu import CHOICES
+from caresnb.stats.intervals import Interval, rate_interval
 from caresnb.stats.metric import metric
 
 _PENALTY = -0.25
 
 
-@metric(bounds=(_PENALTY, 1.0))
+def _points_interval(points: np.ndarray, units: np.ndarray) -> Interval:
+    """The score is accuracy on another scale, so it has accuracy's interval on that scale."""
+    low, high = rate_interval((points[:, 0] > 0).astype(float), units)
+    return _PENALTY + (1 - _PENALTY) * low, _PENALTY + (1 - _PENALTY) * high
+
+
+@metric(bounds=(_PENALTY, 1.0), interval=_points_interval)
 def pointwise_score(table: pd.DataFrame) -> pd.Series:
     """One point for a right answer less a quarter for a wrong one, per item (Pal et al. 2023).
 

@@ -69,6 +69,14 @@ def test_always_unknown_gives_med_halts_published_figures(real_data):
     assert round(metrics.pointwise_score(table) * len(table) / 100, 2) == 12.57
 
 
+@pytest.mark.parametrize("letter", "AC")
+def test_the_pointwise_score_is_no_surer_than_the_accuracy_that_it_rescales(letter):
+    table = run(probes.false_confidence(questions("AABBCCDDAB")), lambda messages: letter)
+    lines = caresnb.summarise(table, ["accuracy", "pointwise_score"], by="probe")
+    rate, points = (rows[["value", "low", "high"]] for _, rows in lines.groupby("metric"))
+    assert points.to_numpy() == pytest.approx(1.25 * rate.to_numpy() - 0.25)
+
+
 def test_medhallu_has_four_conditions_and_a_floor(real_data):
     real_data("medhallu")
     table = run(probes.detection(caresnb.load("medhallu").head(40)), picks("hallucinated"))
