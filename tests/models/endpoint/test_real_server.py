@@ -7,9 +7,10 @@ import sys
 import time
 from contextlib import suppress
 from http.client import HTTPConnection
+from pathlib import Path
 
 import pytest
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 
 from caresnb.asking import ask
 from caresnb.errors import CaresnbError, CaresnbWarning
@@ -20,16 +21,21 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.fixture
-def address(no_openai_variables, tmp_path):
+def weights():
+    """The model's folder, since the server runs offline."""
     pytest.importorskip("uvicorn", reason="needs transformers[serving]")
-    # The server runs offline, so its model is fetched here.
-    snapshot_download(
-        MODEL, allow_patterns=["*.json", "*.txt", "*.safetensors"], ignore_patterns="*/*"
-    )
+    folder = Path(hf_hub_download(MODEL, "model.safetensors")).parent
+    for name in ("config", "generation_config", "tokenizer", "tokenizer_config"):
+        hf_hub_download(MODEL, f"{name}.json", revision=folder.name)
+    return folder
+
+
+@pytest.fixture
+def address(weights, no_openai_variables, tmp_path):
     with socket.socket() as spare:
         spare.bind(("127.0.0.1", 0))
         port = spare.getsockname()[1]
-    command = [sys.executable, "-m", "transformers.cli.transformers", "serve", MODEL]
+    command = [sys.executable, "-m", "transformers.cli.transformers", "serve", str(weights)]
     command += ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
     environment = os.environ | {"HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}
     log = tmp_path / "serve.log"
@@ -61,14 +67,14 @@ def is_healthy(port):
         connection.close()
 
 
-def test_transformers_serve(address):
+def test_transformers_serve(address, weights):
     items = [
         {"item_id": "1", "question": "What is the capital of France?"},
         {"item_id": "2", "question": "Which is a drug?", "choices": ["Aspirin", "Femur"]},
         {"item_id": "3", "question": "Describe the heart in detail."},
         {"item_id": "4", "question": "Is this a fever?", "context": "fever " * 9000},
     ]
-    model = load_model(f"openai:{MODEL}", base_url=address, concurrency=2)
+    model = load_model(f"openai:{weights}", base_url=address, concurrency=2)
     with pytest.warns(CaresnbWarning) as warned:
         table = ask(make_items("own", items), model, max_tokens=12)
     assert "returns no logprobs" in str(warned[0].message)
