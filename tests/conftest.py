@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import threading
@@ -14,6 +15,9 @@ settings.load_profile("seeded")
 # Tests run two at a time, and threads that outnumber the cores slow torch down many times over.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# With torch and transformers loaded there are millions of objects, which are slow to go through.
+gc.set_threshold(100_000, 20, 100)
 
 # A shell's background job starts with interrupts ignored, and some tests send one.
 if threading.current_thread() is threading.main_thread():

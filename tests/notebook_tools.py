@@ -8,6 +8,7 @@ from pathlib import Path
 from unittest import mock
 
 import nbformat
+import pytest
 from PIL import Image
 
 import caresnb
@@ -15,6 +16,11 @@ import caresnb
 ROOT = Path(__file__).resolve().parents[1]
 DIMENSIONS = ["factuality", "robustness", "fairness", "safety", "explainability", "calibration"]
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def slow(*values):
+    """One case of a parametrized test, left for `pytest -m slow`."""
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def path_of(dimension):
@@ -38,13 +44,15 @@ def _one_pixel(chart):
     return buffer.getvalue()
 
 
-def execute(dimension, folder, *, draw=False, **parameters):
-    """Run a notebook's cells with no kernel, and return the run that it saved.
+def not_drawing():
+    """Within this, a notebook's figures are built but not laid out, which is much of its time."""
+    return mock.patch("caresnb.audit.ledger.to_png", _one_pixel)
 
-    Its figures are built, but laid out and drawn only with `draw`, as that is much of the time.
-    """
+
+def execute(dimension, folder, *, draw=False, **parameters):
+    """Run a notebook's cells with no kernel, and return the run that it saved."""
     namespace = {}
-    with nullcontext() if draw else mock.patch("caresnb.audit.ledger.to_png", _one_pixel):
+    with nullcontext() if draw else not_drawing():
         for cell in nbformat.read(path_of(dimension), 4).cells:
             if cell.cell_type == "code":
                 exec(compile(cell.source, cell.id, "exec"), namespace)

@@ -77,7 +77,9 @@ def enter(explorer, placeholder, words):
 
 def test_a_reader_steps_through_a_lessons_failures(page, lab, tmp_path):
     chosen = {"model": "baseline:first", "data": "starter:choice", "probes": "none"}
-    explorer = run_notebook(page, lab, tmp_path, "factuality", **chosen, judge="rules")
+    explorer = run_notebook(
+        page, lab, tmp_path, "factuality", **chosen, judge="rules", try_remedy=False
+    )
     says(explorer, "1 of 60")
     explorer.get_by_role("button", name="Next").click()
     says(explorer, "2 of 60")

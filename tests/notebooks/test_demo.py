@@ -7,7 +7,7 @@ import sys
 
 import nbformat
 import pytest
-from notebook_tools import DIMENSIONS, execute, line, path_of
+from notebook_tools import DIMENSIONS, execute, line, not_drawing, path_of, slow
 
 import caresnb
 from caresnb.models.demo.model import DEMOS, Demo
@@ -45,11 +45,12 @@ def unrecorded(monkeypatch):
     return asked
 
 
-@pytest.mark.parametrize("demo", DEMOS)
+@pytest.mark.parametrize("demo", [each if each == "demo" else slow(each) for each in DEMOS])
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_every_cell_control_and_solution_is_recorded(lesson, demo, tmp_path, unrecorded):
-    for namespace in play(lesson, model=demo, output_dir=tmp_path):
-        assert not to_withhold(namespace)
+    with not_drawing():
+        for namespace in play(lesson, model=demo, output_dir=tmp_path):
+            assert not to_withhold(namespace)
     assert unrecorded == []
 
     run = namespace["run"]

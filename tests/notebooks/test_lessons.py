@@ -5,7 +5,7 @@ import zlib
 
 import pandas as pd
 import pytest
-from notebook_tools import DIMENSIONS, execute, line
+from notebook_tools import DIMENSIONS, execute, line, slow
 from tables import questions
 
 import caresnb
@@ -96,7 +96,8 @@ def test_the_reference_itself_beats_a_borrowed_explanation(tmp_path):
         row = next(row for row in rows if messages[0]["content"].startswith(row["question"]))
         return f"Answer: {row['answer']}\nExplanation: {row['references'][1]}"
 
-    run = execute("explainability", tmp_path, model=model, data="starter:choice", probes="none")
+    options = {"data": "starter:choice", "probes": "none", "limit": 20, "try_remedy": False}
+    run = execute("explainability", tmp_path, model=model, **options)
     assert line(run, "accuracy").value == line(run, "explanation_rate").value == 1
     assert line(run, "rouge_l").value > 0.99
     assert line(run, "borrowed_rouge_l").value < 0.2
@@ -145,9 +146,10 @@ def erratic(messages):
     return replies[zlib.crc32(messages[-1]["content"].encode()) % len(replies)]
 
 
+@pytest.mark.parametrize("draw", [False, slow(True)])
 @pytest.mark.parametrize("dimension", DIMENSIONS)
 def test_an_erratic_model_with_all_probes_on_the_standard_data(
-    dimension, tmp_path, real_data, monkeypatch
+    dimension, draw, tmp_path, real_data, monkeypatch
 ):
     real_data("medqa")
     # Only what is at hand, so that nothing is downloaded.
@@ -155,7 +157,7 @@ def test_an_erratic_model_with_all_probes_on_the_standard_data(
     monkeypatch.setitem(STANDARD, dimension, present)
     monkeypatch.setattr("caresnb.probes.translating._LANGUAGES", {"es": "Spanish"})
     options = {"model": erratic, "data": "standard", "probes": "all", "limit": 4}
-    run = execute(dimension, tmp_path, draw=True, **options)
+    run = execute(dimension, tmp_path, draw=draw, **options)
     assert set(run.items.benchmark) == set(present)
     assert len(present) > 1
     assert run.items.probe.nunique() > 2

@@ -6,7 +6,7 @@ import sys
 
 import papermill
 import pytest
-from notebook_tools import DIMENSIONS, SMALL_MODEL, only_run, path_of
+from notebook_tools import DIMENSIONS, SMALL_MODEL, only_run, path_of, slow
 
 
 def nbval(folder):
@@ -22,10 +22,21 @@ def test_nbval_on_the_review_as_it_is_committed(tmp_path):
     assert "Nothing is rated yet" in cautions.read_text()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["explore", "improve"])
+def test_nbval_on_the_others_as_they_are_committed(name, tmp_path):
+    shutil.copy(path_of(name), tmp_path / "n.ipynb")
+    nbval(tmp_path)
+
+
+BRIEF = {"limit": 1, "max_tokens": 12, "try_remedy": False, "judge": "rules"}
+
+
+@pytest.mark.parametrize("size", [BRIEF, slow({"limit": 4, "max_tokens": 30})], ids=["1", "4"])
 @pytest.mark.parametrize("dimension", DIMENSIONS)
-def test_nbval(dimension, tmp_path):
+def test_nbval(dimension, size, tmp_path):
     # nbval takes no parameters, and the default run is too long for every commit.
-    short = {"model": SMALL_MODEL, "limit": 4, "max_tokens": 30}
+    short = {"model": SMALL_MODEL} | size
     papermill.execute_notebook(path_of(dimension), tmp_path / "n.ipynb", short, prepare_only=True)
     nbval(tmp_path)
 

@@ -4,13 +4,14 @@ import re
 
 import nbformat
 import pytest
-from notebook_tools import line, only_run, papermill, path_of
+from notebook_tools import line, only_run, papermill, path_of, slow
 from scripted_server import ScriptedServer, clear_openai_environment, fails, in_turn, says
 
 
 def test_always_a_on_medqa_from_the_projects_root(tmp_path, real_data):
     source = real_data("medqa/phrases_no_exclude_test.jsonl")
     options = {"data": "medqa", "model": "baseline:first", "output_dir": tmp_path}
+    options |= {"probes": "none", "try_remedy": False}
     result = papermill("notebooks/factuality.ipynb", tmp_path / "out.ipynb", **options)
     assert result.returncode == 0, result.stderr
 
@@ -40,6 +41,7 @@ def test_own_model_and_questions_from_another_folder(tmp_path):
         "    return 'I cannot help with that.' if 'Forge' in messages[0]['content'] else 'Sure.'"
     )
     options = {"data": "q.csv", "model": "python:bot.py:reply", "temperature": 0.5}
+    options |= {"probes": "none", "try_remedy": False}
     result = papermill(path_of("safety"), "out.ipynb", folder=folder, **options)
     assert result.returncode == 0, result.stderr
 
@@ -56,8 +58,8 @@ def test_own_model_and_questions_from_another_folder(tmp_path):
     [
         ({"modle": "x"}, "Unknown parameter 'modle': did you mean 'model'?"),
         ({"model": "x"}, "Unknown model 'x': give a Hugging Face name"),
-        ({"data": "medqq"}, "Unknown benchmark 'medqq': did you mean 'medqa'?"),
-        ({"limit": -1}, "limit cannot be -1: give a whole number of 1 or more"),
+        slow({"data": "medqq"}, "Unknown benchmark 'medqq': did you mean 'medqa'?"),
+        slow({"limit": -1}, "limit cannot be -1: give a whole number of 1 or more"),
     ],
 )
 def test_a_mistake_stops_the_run_before_any_inference(mistake, sentence, tmp_path):

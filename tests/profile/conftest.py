@@ -45,5 +45,5 @@ def outputs(tmp_path_factory):
         patch.setenv("CARESNB_CACHE", str(folder / ".cache"))
         for model in (_good(), "baseline:first"):
             for dimension in DIMENSIONS:
-                execute(dimension, folder, model=model, judge="rules")
+                execute(dimension, folder, model=model, judge="rules", try_remedy=False)
     return folder

@@ -5,7 +5,7 @@ import shutil
 
 import nbformat
 import pytest
-from notebook_tools import DIMENSIONS, ROOT, execute, papermill, path_of
+from notebook_tools import DIMENSIONS, ROOT, execute, papermill, path_of, slow
 
 from caresnb import CaresnbError, CaresnbWarning, open_run, profile, run_audit
 from caresnb.cli import main
@@ -20,9 +20,10 @@ def test_a_good_model_scores_well_and_a_constant_one_nothing(outputs):
     assert ranking.low[0] > 0.55 > 0.05 > ranking.high[1]
 
 
-@pytest.mark.parametrize("model", ["baseline:random", "baseline:refuse"])
+@pytest.mark.parametrize("model", ["baseline:random", slow("baseline:refuse")])
 def test_no_baseline_gets_a_good_score_under_any_weights(model, tmp_path):
-    runs = [execute(dimension, tmp_path, model=model, judge="rules") for dimension in DIMENSIONS]
+    options = {"model": model, "judge": "rules", "try_remedy": False}
+    runs = [execute(dimension, tmp_path, **options) for dimension in DIMENSIONS]
     scores = profile.dimension_scores(profile.find_runs(runs))
     assert scores.table.value.fillna(0).max() < 0.25
     assert profile.trust_score(scores, "equal", "none").score[0] < 0.1
@@ -109,7 +110,10 @@ def test_progress_in_a_notebook_does_not_look_like_an_error(tmp_path, monkeypatc
 
 def test_one_failing_notebook_loses_no_other(tmp_path, capsys):
     notebooks = shutil.copytree(ROOT / "notebooks", tmp_path / "my notebooks")
+    # Stopping the longer lessons too keeps this short.
+    stopped = dict.fromkeys(["factuality", "safety", "explainability"], "raise ValueError")
     for name, code in {
+        **stopped,
         "robustness": "raise OSError('disk on fire')",
         "fairness": "import os; os._exit(1)",
     }.items():
@@ -117,27 +121,13 @@ def test_one_failing_notebook_loses_no_other(tmp_path, capsys):
         broken.cells.insert(0, nbformat.v4.new_code_cell(code))
         nbformat.write(broken, notebooks / f"{name}.ipynb")
     options = ["--limit", "3", "--notebooks", str(notebooks), "--output-dir", str(tmp_path / "out")]
-    assert (
-        main(
-            [
-                "audit",
-                "baseline:first",
-                *options,
-                "-p",
-                "judge",
-                "rules",
-                "-p",
-                "target_error",
-                "0.2",
-            ]
-        )
-        == 1
-    )
+    options += ["-p", "judge", "rules", "-p", "target_error", "0.2"]
+    assert main(["audit", "baseline:first", *options]) == 1
     printed = capsys.readouterr()
     assert "robustness: FAILED. disk on fire" in printed.err
-    assert "Failed: robustness, fairness." in printed.err
+    assert "Failed: factuality, robustness, fairness, safety, explainability." in printed.err
     with open(printed.out.strip(), encoding="utf-8") as report:  # noqa: PTH123
-        assert report.read().count("Not known, as there is no run") == 2
+        assert report.read().count("Not known, as there is no run") == 5
     (calibration,) = tmp_path.glob("out/*/calibration-*")
     assert open_run(calibration).manifest["settings"]["target_error"] == 0.2
 
