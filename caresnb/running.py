@@ -107,6 +107,8 @@ def _execute(folder: Path, executed: Path, name: str, parameters: dict[str, Any]
             parameters,
             progress_bar=sys.stderr.isatty(),
             kernel_manager_class=OwnKernel,
+            # Jupyter interrupts a kernel to close it, which a busy machine logs as an error.
+            extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
         )
     # A kernel can also die, as when memory runs out.
     except Exception as error:

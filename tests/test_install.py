@@ -106,7 +106,8 @@ def test_the_wheel_works_alone_whatever_kernel_the_user_has_registered(built, tm
     for name in [*DIMENSIONS, "trust_profile"]:
         notebook = nbformat.read(folder / f"{name}.ipynb", 4)
         where = "import importlib.util as u; print('Saved', u.find_spec('caresnb').origin)"
-        notebook.cells = [nbformat.v4.new_code_cell(where)]
+        noise = "get_ipython().kernel.log.error('As when Jupyter interrupts a closing kernel.')"
+        notebook.cells = [nbformat.v4.new_code_cell(f"{where}\n{noise}")]
         nbformat.write(notebook, folder / f"{name}.ipynb")
     audit = ["audit", "demo", "--limit", "3", "--notebooks", "."]
     result = run(*command, *audit, folder=folder, JUPYTER_PATH=str(tmp_path / "jupyter"))
