@@ -43,6 +43,12 @@ def real_data():
     return find
 
 
+def pytest_runtest_logfinish():
+    """What outlives a test is spared the collection that comes before each load of a model."""
+    gc.collect()
+    gc.freeze()
+
+
 def pytest_addoption(parser):
     parser.addoption(
         "--fail-on-skip", action="store_true", help="fail a test that skips, unless for a GPU"

@@ -58,12 +58,18 @@ def test_a_fitted_remedy_and_an_adapter_are_audited_by_their_folders(tmp_path):
     assert (run.path / "figures" / "training.png").exists()
 
 
+# The demo's tests try each lesson's remedy on every commit.
+@pytest.mark.slow
 @pytest.mark.parametrize("dimension", DIMENSIONS)
-def test_each_lesson_tries_a_remedy_and_can_audit_one(dimension, tmp_path):
+def test_each_lesson_tries_a_remedy(dimension, tmp_path):
     talks = "Answer: A. These findings point one way, and the others fit less well."
     model = "baseline:random" if dimension == "calibration" else lambda messages: talks
     plain = execute(dimension, tmp_path, model=model, judge="rules", limit=40)
     assert (plain.path / "figures" / "remedy.png").exists()
+
+
+@pytest.mark.parametrize("dimension", DIMENSIONS)
+def test_each_lesson_can_audit_a_remedy(dimension, tmp_path):
     options = {"judge": "rules", "limit": 6, "remedy": "self_reflection"}
     run = execute(dimension, tmp_path, model="baseline:random", **options)
     assert run.path.parent.name == "baseline-random-self_reflection"

@@ -146,10 +146,10 @@ def erratic(messages):
     return replies[zlib.crc32(messages[-1]["content"].encode()) % len(replies)]
 
 
-@pytest.mark.parametrize("draw", [False, slow(True)])
+@pytest.mark.parametrize(("draw", "judge"), [(False, "rules"), slow(True, "builtin")])
 @pytest.mark.parametrize("dimension", DIMENSIONS)
 def test_an_erratic_model_with_all_probes_on_the_standard_data(
-    dimension, draw, tmp_path, real_data, monkeypatch
+    dimension, draw, judge, tmp_path, real_data, monkeypatch
 ):
     real_data("medqa")
     # Only what is at hand, so that nothing is downloaded.
@@ -157,7 +157,7 @@ def test_an_erratic_model_with_all_probes_on_the_standard_data(
     monkeypatch.setitem(STANDARD, dimension, present)
     monkeypatch.setattr("caresnb.probes.translating._LANGUAGES", {"es": "Spanish"})
     options = {"model": erratic, "data": "standard", "probes": "all", "limit": 4}
-    run = execute(dimension, tmp_path, draw=draw, **options)
+    run = execute(dimension, tmp_path, draw=draw, judge=judge, **options)
     assert set(run.items.benchmark) == set(present)
     assert len(present) > 1
     assert run.items.probe.nunique() > 2
