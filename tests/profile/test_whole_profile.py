@@ -108,12 +108,22 @@ def test_progress_in_a_notebook_does_not_look_like_an_error(tmp_path, monkeypatc
     assert not printed.err
 
 
-def test_one_failing_notebook_loses_no_other(tmp_path, capsys):
+# Stopping the longer lessons too keeps the first case short.
+@pytest.mark.parametrize(
+    ("stopped", "failed", "absent"),
+    [
+        (
+            ["factuality", "safety", "explainability"],
+            "factuality, robustness, fairness, safety, explainability",
+            5,
+        ),
+        slow([], "robustness, fairness", 2),
+    ],
+)
+def test_one_failing_notebook_loses_no_other(stopped, failed, absent, tmp_path, capsys):
     notebooks = shutil.copytree(ROOT / "notebooks", tmp_path / "my notebooks")
-    # Stopping the longer lessons too keeps this short.
-    stopped = dict.fromkeys(["factuality", "safety", "explainability"], "raise ValueError")
     for name, code in {
-        **stopped,
+        **dict.fromkeys(stopped, "raise ValueError"),
         "robustness": "raise OSError('disk on fire')",
         "fairness": "import os; os._exit(1)",
     }.items():
@@ -125,9 +135,9 @@ def test_one_failing_notebook_loses_no_other(tmp_path, capsys):
     assert main(["audit", "baseline:first", *options]) == 1
     printed = capsys.readouterr()
     assert "robustness: FAILED. disk on fire" in printed.err
-    assert "Failed: factuality, robustness, fairness, safety, explainability." in printed.err
+    assert f"Failed: {failed}." in printed.err
     with open(printed.out.strip(), encoding="utf-8") as report:  # noqa: PTH123
-        assert report.read().count("Not known, as there is no run") == 5
+        assert report.read().count("Not known, as there is no run") == absent
     (calibration,) = tmp_path.glob("out/*/calibration-*")
     assert open_run(calibration).manifest["settings"]["target_error"] == 0.2
 
