@@ -44,10 +44,6 @@ from caresnb.scoring.verdicts import score
 from caresnb.stats.planning import questions_needed
 from caresnb.summary import summarise
 from caresnb.table import facets
-from caresnb.views.markup import keep_tables_inert as _keep_tables_inert
-
-# Questions and replies reach the screen in any table that a reader's own cell ends with.
-_keep_tables_inert()
 
 __all__ = [
     "Audit",

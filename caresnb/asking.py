@@ -1,23 +1,26 @@
 """Put a table's questions to a model. This is the only way to one."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
 
 from caresnb.checks import check_count, check_number, check_switch
-from caresnb.errors import CaresnbError, require_one_of, warn
+from caresnb.errors import CaresnbError, recording, require_one_of, warn
+from caresnb.hashing import digest
 from caresnb.images.pictures import IMAGE_SIZE
 from caresnb.models.base import Model, Reply, Request
-from caresnb.models.collecting import CACHE_MODES, collect_replies
+from caresnb.models.collecting import CACHE_MODES
 from caresnb.models.fitting import warn_if_fitted
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.recorded import Recorded, recorded_reply
 from caresnb.models.replay import Replay
+from caresnb.models.room import collect_whole
 from caresnb.models.showing import image_columns, report_shrinking, with_images
 from caresnb.models.wrapper import Wrapper
-from caresnb.prompts import SHORT_INSTRUCTION, Instruction, write_turns
+from caresnb.prompts import Instruction, write_turns
 from caresnb.reasoning import split_reasoning
 from caresnb.table import (
     ASKED,
@@ -25,15 +28,16 @@ from caresnb.table import (
     LETTERS,
     LOADED,
     Row,
+    extended,
     require,
     storable,
     to_rows,
     with_columns,
 )
+from caresnb.table.declines import OUT_OF_LESSON, note_declined
+from caresnb.table.origin import stamped
 
 ANSWER_BY = ("auto", "probability", "generate")
-# Tokens allowed for a reply. The starter set's budget keeps a lesson short on a laptop.
-_REPLY_BUDGET, _STARTER_REPLY_BUDGET, _STARTER_SHORT_BUDGET = 256, 60, 24
 _MOST_IMAGES_NAMED = 5
 # Keeps a variant's own sample numbers clear of those that `ask` is given.
 _SAMPLES_APART = 1_000_000
@@ -61,7 +65,8 @@ def ask(
     the model gives them, and is otherwise generated. `instruction` replaces the line that ends
     each prompt: one text, or a dict with one for `choice` and one for `open` questions.
     `sample` numbers repeated askings, each of which is cached apart. An image whose longer side is
-    over `image_size` pixels is shrunk to that, and with `blind` none is shown.
+    over `image_size` pixels is shrunk to that, and with `blind` none is shown. Without `max_tokens`
+    a reply has room for 4,096 tokens, or for what the model's context leaves.
 
     A row that fails keeps its place, with the cause in `error`. If several rows were asked, some
     of them clean, and all failed, that is raised.
@@ -77,19 +82,29 @@ def ask(
         require_one_of("kind of question", kind, ("choice", "open"))
     model = load_model(model, seed=seed)
     model.use_cache(cache)
+    given: dict[str, Any] = {"answer_by": answer_by, "system_prompt": system_prompt}
+    given |= {"max_tokens": max_tokens and int(max_tokens), "temperature": float(temperature)}
+    given |= {"image_size": int(image_size), "blind": bool(blind)}
+    options = given | {"instruction": instruction, "seed": seed, "sample": sample}
+    with recording() as said:
+        replies = _ask(table, model, options | {"cache": cache, "progress": progress})
+    given |= {"seed": int(seed)} if temperature else {}
+    return stamped(replies, "ask", **given, model=model_stamp(model), warnings=said)
+
+
+def model_stamp(model: Model) -> str:
+    """What tells one state of a model from another, as far as that can be known."""
+    return digest(model.name, model.identity)[:16]
+
+
+def _ask(table: pd.DataFrame, model: Model, options: dict[str, Any]) -> pd.DataFrame:
+    asked, table = len(table), within_reach(table, model)
+    if len(table) < asked:
+        warn(
+            f"{asked - len(table)} variants are left out, as {model.name} has only a part of their "
+            "probes recorded. A live model is asked them all."
+        )
     rows = to_rows(table)
-    options: dict[str, Any] = {
-        "answer_by": answer_by,
-        "system_prompt": system_prompt,
-        "instruction": instruction,
-    }
-    options |= {
-        "max_tokens": max_tokens,
-        "temperature": temperature,
-        "seed": seed,
-        "sample": sample,
-    }
-    options |= {"image_size": image_size, "blind": blind, "cache": cache, "progress": progress}
     warn_if_fitted(model.name, model.fitted_on, rows)
     if isinstance(model, Recorded):
         added = _recorded(table, rows)
@@ -106,6 +121,19 @@ def ask(
     return with_columns(unscored, ASKED, [row | {"model": model.name} for row in added])
 
 
+def within_reach(table: pd.DataFrame, model: Model) -> pd.DataFrame:
+    """The table less the variants that a recorded model lacks, each noted on its clean row."""
+    rows = to_rows(table)
+    lacking = [row["probe"] != "clean" and not model.holds(row, row["probe"]) for row in rows]
+    if not any(lacking):
+        return table
+    clean = {(row["benchmark"], row["item_id"]): row for row in rows if row["probe"] == "clean"}
+    for row in compress(rows, lacking):
+        if item := clean.get((row["benchmark"], row["item_id"])):
+            note_declined(item, row["probe"], OUT_OF_LESSON)
+    return extended(table, [row for row, lacks in zip(rows, lacking, strict=True) if not lacks])
+
+
 def _live(rows: list[Row], model: Model, how: SimpleNamespace) -> list[Row]:
     budget, draw = int(how.max_tokens or 0), (int(how.seed), int(how.sample))
     base = Request((), max_tokens=budget, temperature=float(how.temperature), draw=draw)
@@ -120,11 +148,11 @@ def _live(rows: list[Row], model: Model, how: SimpleNamespace) -> list[Row]:
     shown = [with_images(*pair, int(how.image_size)) for pair in zip(requests, images, strict=True)]
     report_shrinking(shown, how.image_size)
     ready = [each for each in shown if isinstance(each, Request)]
-    replies = collect_replies(model, ready, cache=how.cache, progress=how.progress)
+    replies = collect_whole(model, ready, cache=how.cache, progress=how.progress)
     added = []
     for row, request, each in zip(rows, requests, shown, strict=True):
-        reply = replies[each] if isinstance(each, Request) else each
-        added.append(_columns(reply, request) | {"tokens": model.tokens_used(request, reply)})
+        asked, reply = replies[each] if isinstance(each, Request) else (request, each)
+        added.append(_columns(reply, asked) | {"tokens": model.tokens_used(asked, reply)})
         added[-1] |= image_columns(each, how.image_size, how.blind) if row["images"] else {}
     _report_fallbacks(requests, added)
     return added
@@ -138,11 +166,8 @@ def _request(
     sample = base.draw[1] + _SAMPLES_APART * (row.get("sample") or 0)
     if letters and not row.get("instruction") and _by_probability(model, letters, answer_by):
         return Request(turns, letters, True, draw=(0, sample), family=family)
-    usual = _REPLY_BUDGET
-    if row["benchmark"].startswith("starter:"):
-        short = turns[-1][1].endswith(SHORT_INSTRUCTION)
-        usual = _STARTER_SHORT_BUDGET if short else _STARTER_REPLY_BUDGET
-    budget = base.max_tokens or max(row.get("reply_tokens") or usual, model.least_reply_budget())
+    own = row.get("reply_tokens") and max(row["reply_tokens"], model.least_reply_budget())
+    budget = base.max_tokens or own or 0
     temperature = base.temperature or row.get("sample_temperature") or 0.0
     draw = (base.draw[0] if temperature else 0, sample)
     return Request(turns, letters, False, budget, temperature, draw, family)
@@ -159,22 +184,17 @@ def _by_probability(model: Model, letters: str, answer_by: str) -> bool:
     return answer_by == "probability"
 
 
-def write_with(
-    model: Model, briefs: Sequence[str], budgets: Sequence[int], *, cache: str = "use"
-) -> list[str | None]:
+def write_with(model: Model, briefs: Sequence[str], *, cache: str = "use") -> list[str | None]:
     """What a model writes for each brief, less any thinking. None where it failed or ran on."""
     require_one_of("cache", cache, CACHE_MODES)
     if not briefs:
         return []
     model.use_cache(cache)
-    requests = [
-        Request((("user", brief),), max_tokens=budget + model.least_reply_budget())
-        for brief, budget in zip(briefs, budgets, strict=True)
-    ]
+    requests = [Request((("user", brief),)) for brief in briefs]
     if len(set(requests)) > 1:
         print(f"For the writer {model.name}:", end=" ")
-    replies = collect_replies(model, requests, cache=cache)
-    added = [_columns(replies[request], request) for request in requests]
+    replies = collect_whole(model, requests, cache=cache)
+    added = [_columns(replies[request][1], request) for request in requests]
     _report_failures(added, model)
     return [row["response"] if row["status"] == "ok" else None for row in added]
 

@@ -6,11 +6,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from caresnb.redaction import redact
+
 _RECORD: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
 
 class CaresnbError(Exception):
     """A problem that the user can mend. The message names the cause and the cure."""
+
+    def __init__(self, message: object = "") -> None:
+        super().__init__(redact(str(message)))
 
     def _render_traceback_(self) -> list[str]:
         # IPython, and so papermill, shows this in place of a stack trace.
@@ -23,6 +28,7 @@ class CaresnbWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Issue a `CaresnbWarning`."""
+    message = redact(message)
     if (record := _RECORD.get()) is not None:
         record.append(message)
     warnings.warn(message, CaresnbWarning, stacklevel=3)
@@ -37,6 +43,8 @@ def recording() -> Iterator[list[str]]:
         yield record
     finally:
         _RECORD.reset(token)
+        if (outer := _RECORD.get()) is not None:
+            outer += record
 
 
 def suggest(given: object, valid: Iterable[str]) -> str:

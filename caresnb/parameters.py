@@ -2,6 +2,7 @@
 
 import ast
 import os
+import symtable
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -9,31 +10,58 @@ from caresnb.errors import CaresnbError, require_one_of, warn
 
 #: The parameters that may be a function, as well as a name.
 MODELS = ("model", "judge", "writer", "second_judge")
+_ENOUGH = 5
 
 
 def require_parameters(namespace: Mapping[str, Any], names: Collection[str]) -> None:
     """Raise unless a notebook was given each of these parameters, and no other."""
-    for name in assigned_parameters(namespace.get("In", ()), names):
-        require_one_of("parameter", name, names)
-    if absent := [name for name in names if name not in namespace]:
+    given = read_parameters(namespace, names)
+    if absent := [name for name in names if name not in given]:
         raise CaresnbError(
             f"{absent[0]} is not set: restore it to the parameters cell and run that."
         )
 
 
-def assigned_parameters(cells: Sequence[str], known: Collection[str]) -> list[str]:
-    """The names given literal values in the latest parameters cell, and in papermill's after it.
+def read_parameters(namespace: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """The variables that the latest parameters cell, or papermill's after it, has set.
 
-    papermill only logs a name that it does not know, so the cells that ran are the one witness.
+    A variable that only another cell sets is the reader's own, whatever its name. Where no cells
+    have run, as in a script or a dict, every known name counts. An unknown one is an error.
     """
-    names: list[str] = []
-    for cell in cells:
-        assigned = _literal_assignments(cell)
-        if cell.startswith("# Parameters\n"):
-            names += assigned
-        elif len(set(known) & set(assigned)) >= 5:
-            names = assigned
-    return names
+    cells = namespace.get("In", ())
+    if not (places := _parameter_cells(cells, known)):
+        return {name: namespace[name] for name in known if name in namespace}
+    # papermill only logs a name that it does not know, so the cells that ran are the one witness.
+    for name in (name for place in places for name in _literal_assignments(cells[place])):
+        require_one_of("parameter", name, known)
+    declared = {name for place in places for name in _bound(cells[place])}
+    later = {name for cell in cells[places[0] :] for name in _bound(cell)}
+    for name in sorted(later.intersection(known) - declared):
+        print(f"{name} is not in the parameters cell, so your variable of that name sets nothing.")
+    return {name: namespace[name] for name in known if name in declared and name in namespace}
+
+
+def _parameter_cells(cells: Sequence[str], known: Collection[str]) -> list[int]:
+    """The latest cell to set five parameters (or, failing that, most), and papermill's."""
+    injected = [place for place, cell in enumerate(cells) if cell.startswith("# Parameters\n")]
+    counts = {
+        place: min(_ENOUGH, count)
+        for place, cell in enumerate(cells)
+        if place not in injected and (count := len(_bound(cell).intersection(known)))
+    }
+    first = max(counts, key=lambda place: (counts[place], place), default=None)
+    if first is None or (injected and counts[first] < _ENOUGH):
+        return injected[-1:]
+    return [first, *(place for place in injected if place > first)]
+
+
+def _bound(cell: str) -> set[str]:
+    """The names that a cell assigns, defines or imports, outside any function."""
+    try:
+        symbols = symtable.symtable(cell, "cell", "exec").get_symbols()
+    except (SyntaxError, ValueError):
+        return set()
+    return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
 
 
 def _literal_assignments(cell: str) -> list[str]:

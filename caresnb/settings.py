@@ -15,8 +15,9 @@ from caresnb.errors import CaresnbError, require_one_of
 from caresnb.images.pictures import IMAGE_SIZE
 from caresnb.improve.catalogue import REMEDIES, find_remedy
 from caresnb.models.collecting import CACHE_MODES
+from caresnb.models.demo.model import DEMOS
 from caresnb.models.local.devices import DTYPES, check_device
-from caresnb.parameters import MODELS, assigned_parameters, coerce
+from caresnb.parameters import MODELS, coerce, read_parameters
 from caresnb.probes import PROBES
 from caresnb.probes.relevance import read_overrides
 from caresnb.rounds.stopping import read_strategies
@@ -123,6 +124,11 @@ class Settings:
         return isinstance(self.data, str) and self.data == "starter"
 
     @property
+    def on_demo(self) -> bool:
+        """Whether a demo's recordings of the starter set are played, which cover only so much."""
+        return self.on_starter and self.model in tuple(DEMOS)
+
+    @property
     def for_load(self) -> dict[str, Any]:
         """The keyword arguments of `caresnb.load`."""
         return {"limit": self.limit, "seed": self.seed, "dimension": self.subject}
@@ -157,6 +163,7 @@ class Settings:
 
 
 _DEFAULTS = {field.name: field.default for field in fields(Settings) if field.name != "dimension"}
+SETTINGS = tuple(_DEFAULTS)
 
 
 def read_settings(
@@ -166,14 +173,12 @@ def read_settings(
     other_probes: Sequence[str] = (),
     later_probes: Sequence[str] = (),
 ) -> Settings:
-    """The settings in a notebook's variables. An unknown name or a bad value is an error.
+    """The settings in a notebook's parameters. An unknown name or a bad value is an error.
 
     `later_probes` may be named, but are in neither `default` nor `all`.
     """
-    for name in assigned_parameters(namespace.get("In", ()), _DEFAULTS):
-        require_known(name)
-    given = [name for name in _DEFAULTS if name in namespace]
-    values = {name: coerce(name, namespace[name], _DEFAULTS[name]) for name in given}
+    given = read_parameters(namespace, SETTINGS)
+    values = {name: coerce(name, value, _DEFAULTS[name]) for name, value in given.items()}
     if is_run(values.get("model")):
         values |= _of_saved_run(dimension, values)
     named = values.get("probes", "default")

@@ -13,10 +13,11 @@ from caresnb.diagnosis import diagnose
 from caresnb.errors import CaresnbError, warn
 from caresnb.scoring.judges.trust import is_judge_note
 from caresnb.table import ROW, SCORED, answered, require
+from caresnb.table.origin import origin
 from caresnb.views.canvas import add_footer, to_png
 from caresnb.views.cards import STARTER_LABEL
 from caresnb.views.markup import show_table
-from caresnb.views.warning_log import collect_warnings
+from caresnb.views.warning_log import collect_warnings, take_over
 
 _LINE = ["benchmark", "probe", "group", "metric"]
 _BLIND = "Blind baseline: the model was shown no image."
@@ -51,7 +52,10 @@ class Ledger:
         The results, figures and warnings of a table that was checked before are dropped.
         """
         require(scored, _SUBSTANCE, "score")
+        own = [*scored.attrs.get("warnings", ()), *origin(scored, "ask").get("warnings", ())]
+        take_over(self._log, own.__contains__)
         del self._log[self._about_results]
+        self._log += [text for text in own if text not in self._log]
         self._about_results = slice(len(self._log), len(self._log))
         self._notes, self._noted = [], len(self._log)
         self._checked, self._lines, self._figures = scored[_SUBSTANCE].copy(), {}, {}
@@ -76,6 +80,7 @@ class Ledger:
 
     def warn_unless(self, present: pd.Series, need: str) -> None:
         """After `check`: if no row has what the central result needs, say so under every result."""
+        take_over(self._log)
         if not present.fillna(False).any():
             message = f"Measuring {self._dimension} needs {need}, which this run lacks."
             warn(message)
@@ -84,6 +89,7 @@ class Ledger:
 
     def report(self, results: pd.DataFrame, *, show: bool = True) -> pd.DataFrame:
         """Display a table from `summarise` or `compare`, keep it for summary.csv, and return it."""
+        take_over(self._log, is_judge_note)
         lines = results
         if "difference" in results:
             lines = results.assign(
@@ -131,6 +137,7 @@ class Ledger:
     def _claim_warnings(self) -> None:
         if self._checked is not None:
             self._about_results = slice(self._about_results.start, len(self._log))
+        take_over(self._log)
 
     def _footer_lines(self) -> list[str]:
         self._notes += filter(is_judge_note, self._log[self._noted :])

@@ -9,6 +9,7 @@ import pandas as pd
 
 from caresnb import improve
 from caresnb.audit.ledger import Ledger
+from caresnb.audit.matching import require_match
 from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.explorer.tags import TagLog
 from caresnb.models.base import Model
@@ -17,19 +18,23 @@ from caresnb.models.endpoint.access import WRITER_KEY
 from caresnb.models.loading import load_model
 from caresnb.models.recorded import Recorded
 from caresnb.models.replay import Replay
+from caresnb.parameters import read_parameters
 from caresnb.probes import declined
 from caresnb.prompts import Instruction
 from caresnb.provenance import manifest, run_folder
-from caresnb.runs import Run, open_run, save_run
+from caresnb.runs import Run, is_run, open_run, save_run
 from caresnb.scoring.judges.judge import load_judge
-from caresnb.settings import Settings, leaves_probes_open, read_settings
-from caresnb.table import COLUMNS, facets, has_images
+from caresnb.settings import SETTINGS, Settings, leaves_probes_open, read_settings
+from caresnb.table import COLUMNS, facets, has_images, require
+from caresnb.table.origin import stamped
+from caresnb.views.warning_log import take_over
 
 
 class Audit(Ledger):
     """Reads a notebook's parameters, then collects its warnings, results and figures for the run.
 
-    `namespace` is the notebook's `globals()`. `probes="default"` means `default_probes`, and
+    `namespace` is the notebook's `globals()`, of which only the parameters are read.
+    `probes="default"` means `default_probes`, and
     `"all"` adds `other_probes`; both gain `image_probes` in `adapt_to`. With `needs_text`,
     multiple-choice replies are generated like any other. The audit runs no step of the experiment.
     """
@@ -46,6 +51,7 @@ class Audit(Ledger):
     ) -> None:
         super().__init__(dimension)
         self._instruction: Instruction = None
+        namespace = read_parameters(namespace, SETTINGS)
         settings = read_settings(dimension, namespace, default_probes, other_probes, image_probes)
         self._for_images, self._adds_probes = list(image_probes), leaves_probes_open(namespace)
         #: After `adapt_to`: whether any item has an image, and the probes that are for those.
@@ -61,12 +67,19 @@ class Audit(Ledger):
             warn(f"{dimension} reads what the model writes, so answer_by is generate here.")
         if needs_text:
             settings = replace(settings, answer_by="generate")
-        self.settings: Settings = settings
+        self._settings = settings
+        self._offered = [*default_probes, *other_probes, *image_probes]
         #: Loaded now, so that a mistake in it is found before the model is asked.
         self.judge = load_judge(settings.judge, **settings.for_judge)
         #: The second model, which rewords questions and attacks them, if there is one.
         self.writer = _load_writer(settings)
         self._print_settings()
+
+    @property
+    def settings(self) -> Settings:
+        """The parameters, checked. Whatever is warned of next belongs to this audit."""
+        take_over(self._log)
+        return self._settings
 
     @property
     def for_score(self) -> dict[str, Any]:
@@ -83,16 +96,18 @@ class Audit(Ledger):
         if self._adds_probes:
             others = [name for name in settings.probes if name not in self._for_images]
             added = [] if settings.blind or settings.model == "recorded" else self.image_probes
-            self.settings = replace(settings, probes=(*others, *added))
+            self._settings = replace(settings, probes=(*others, *added))
             self._asked_for = (*self._asked_for, *self.image_probes)
             if added:
                 print(f"For the images, also: {', '.join(added)}.")
+        stamped(items, "settings", **self.settings.describe())
         return self.settings
 
     def for_probe(self, model: Model) -> dict[str, Any]:
         """The keyword arguments of `caresnb.probe`. The model is the writer if none is set."""
         writer = model if isinstance(model, Replay) else self.writer or model
-        return {"seed": self.settings.seed, "cache": self.settings.cache, "writer": writer}
+        shared = {"seed": self.settings.seed, "cache": self.settings.cache}
+        return shared | {"writer": writer, "model": model}
 
     @property
     def for_remedy(self) -> dict[str, Any]:
@@ -120,6 +135,7 @@ class Audit(Ledger):
         """The model to audit, with the remedy around it if one is set."""
         model = load_model(self.settings.model, **self.settings.for_model)
         self._caption = model.caption
+        take_over(self._log)
         if not self.settings.remedy:
             return model
         return improve.apply(self.settings.remedy, model, **self.for_remedy)
@@ -174,11 +190,21 @@ class Audit(Ledger):
         return rows.sort_values("flipped", ascending=False, kind="stable")
 
     def save(self, scored: pd.DataFrame, model: Model) -> Run:
-        """Save the run, print its folder, and return it as it reads back from disk."""
+        """Save the run, print its folder, and return it as it reads back from disk.
+
+        It is refused unless the table came from this model, and from these settings and their data.
+        """
+        require(scored, ["model", "correct"], "score")
+        require_match(scored, model, self.judge, self.settings, self._offered)
         summary = self._summary(scored)
         folder = run_folder(self.settings, model, self.judge, scored)
         record = manifest(self.settings, model, self.judge, scored, self.warnings)
         record["instruction"] = self._instruction
+        if summary.empty and self._checked is None and is_run(folder):
+            raise CaresnbError(
+                "Nothing is saved: this audit has reported no result, and would replace a run that "
+                "has. Run every cell again from the top."
+            )
         save_run(folder, scored, summary, record, self._figures)
         print(f"Saved {folder}\nIts manifest lists this run's warnings ({len(self.warnings)}).")
         return open_run(folder)

@@ -5,6 +5,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -19,6 +20,7 @@ from caresnb.errors import CaresnbError, recording, require_one_of, suggest, war
 from caresnb.hashing import digest, file_digest
 from caresnb.runs import is_run, open_run
 from caresnb.table import ASKED, JUDGED, PROBED, make_items, stack
+from caresnb.table.origin import stamped
 
 Checksums = dict[str, str]
 
@@ -47,7 +49,25 @@ def load(
         table = _load(data, limit, int(seed), dimension)
         fetch_images(table)
     table.attrs["warnings"] = warnings
-    return table
+    return stamped(table, "load", **data_stamp(data, limit=limit, seed=seed, dimension=dimension))
+
+
+def data_stamp(
+    data: str | os.PathLike[str] | pd.DataFrame,
+    *,
+    limit: int | None,
+    seed: int,
+    dimension: str | None,
+) -> dict[str, Any]:
+    """What tells one call of `load` from another. The seed counts where it draws a sample."""
+    drawn = {"limit": int(limit), "seed": int(seed)} if limit else {"limit": None}
+    if isinstance(data, pd.DataFrame):
+        return drawn | {
+            "data": f"a DataFrame of {len(data)} rows",
+            "sources": digest(data.to_csv()),
+        }
+    sources = [data] if is_run(data) else resolve_data(data, dimension)
+    return drawn | {"data": os.fspath(data), "sources": [os.fspath(each) for each in sources]}
 
 
 def _load(

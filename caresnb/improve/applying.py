@@ -52,6 +52,7 @@ def apply(
     """
     name, record = find_remedy(remedy)
     chosen, model = REMEDIES[name], load_model(model)
+    loaded_as = {**model.loaded_as, "remedy": os.fspath(remedy)}
     check_count("steps", steps)
     check_number("learning_rate", 1 if learning_rate is None else learning_rate, least=1e-9)
     if isinstance(model, Recorded | Replay):
@@ -71,7 +72,9 @@ def apply(
         record = {"remedy": name, "model": model.name, "items": listed(rows)}
         if chosen.lesson:
             schedule = Schedule(steps, learning_rate, options.get("seed", 0))
-            return _train(chosen.lesson, rows, kit, schedule, record, output_dir)
+            trained = _train(chosen.lesson, rows, kit, schedule, record, output_dir)
+            trained.loaded_as = loaded_as
+            return trained
         assert chosen.fit is not None
         record["state"] = chosen.fit(rows, kit)
         if output_dir is not None:
@@ -80,7 +83,9 @@ def apply(
                 write_record(new, {key: record[key] for key in record if key != "folder"})
     assert chosen.procedure is not None
     kit = replace(kit, state=record["state"]) if record else kit
-    return Remedied(name, chosen.procedure, kit, record)
+    treated = Remedied(name, chosen.procedure, kit, record)
+    treated.loaded_as = loaded_as
+    return treated
 
 
 def _to_fit(name: str, items: pd.DataFrame | None) -> list[Row]:

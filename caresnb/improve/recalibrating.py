@@ -201,7 +201,7 @@ def two_phase_verification(row: Row, kit: Kit) -> Steps:
     (reply,) = yield Ask([row])
     if not _graded(row, reply):
         return untouched(reply)
-    (why,) = yield Ask([follow_up(row, conversation(reply), _WHY, reply_tokens=60)], LETTER)
+    (why,) = yield Ask([follow_up(row, conversation(reply), _WHY)], LETTER)
     facts = sentences(plain(why["response"]))[:2]
     checks = yield Ask(
         [

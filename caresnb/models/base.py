@@ -1,15 +1,18 @@
 """What a model is asked, what it gives back, and the interface between them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any
 
 from caresnb.errors import CaresnbError
 from caresnb.images.pictures import Picture, data_url
-from caresnb.table import LETTERS, MISSING, storable
+from caresnb.table import LETTERS, MISSING, Row, storable
 
 CHARACTERS_PER_TOKEN = 4
+#: About 3,000 words.
+REPLY_BUDGET = 4096
 
 
 @dataclass(frozen=True)
@@ -112,6 +115,10 @@ class Model(ABC):
     training: dict[str, Any] | None = None
     #: What a reader must be told beside its name.
     caption: str = ""
+    #: The questions that it may put to a patient, unless the user says.
+    most_questions: int = 10
+    #: The `model` and the options that it was loaded with, and any `remedy` around it.
+    loaded_as: Mapping[str, Any] = MappingProxyType({})
 
     @property
     def fitted_on(self) -> frozenset[str]:
@@ -151,8 +158,16 @@ class Model(ABC):
         return False
 
     def least_reply_budget(self) -> int:
-        """The fewest tokens to allow for a reply, unless the user sets a budget."""
+        """The tokens to allow for thinking, unless the user sets a budget."""
         return 0
+
+    def reply_budgets(self, request: Request) -> tuple[int, ...]:
+        """The tokens to allow for a reply at first, and then at most, unless the user says."""
+        return (REPLY_BUDGET + self.least_reply_budget(),)
+
+    def holds(self, item: Row, probe: str) -> bool:
+        """Whether it can answer this probe's variants of an item. Only a recording may not."""
+        return True
 
     def describe(self) -> dict[str, Any]:
         """What a run's manifest records about the model."""

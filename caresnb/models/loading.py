@@ -51,19 +51,40 @@ def load_model(
     """
     if isinstance(model, Model):
         return model
+    options: dict[str, Any] = {
+        **{"device": device, "dtype": dtype, "batch_tokens": batch_tokens},
+        **{"context_length": context_length, "trust_remote_code": trust_remote_code},
+        "image_splitting": image_splitting,
+    }
+    served = {"base_url": base_url, "concurrency": concurrency, "timeout": timeout}
+    loaded = _load(model, model_version, seed, cluster, options, served, key_variable)
+    given = os.fspath(model).strip() if isinstance(model, str | os.PathLike) else model
+    loaded.loaded_as = {"model": given, "model_version": model_version} | options | served
+    return loaded
+
+
+def _load(
+    model: ModelLike,
+    model_version: str,
+    seed: int,
+    cluster: int | str | None,
+    options: dict[str, Any],
+    served: dict[str, Any],
+    key_variable: str,
+) -> Model:
     if cluster is not None and (callable(model) or _NO_WEIGHTS.match(str(model).strip())):
         raise CaresnbError(
             "cluster spreads transformers weights over workers, and this model has none: leave "
             "cluster out (for an openai: model, raise concurrency instead)."
         )
-    if image_splitting and (callable(model) or _NO_WEIGHTS.match(str(model).strip())):
+    if options["image_splitting"] and (callable(model) or _NO_WEIGHTS.match(str(model).strip())):
         raise CaresnbError("image_splitting is for transformers weights: leave it out here.")
     if callable(model):
         return from_callable(model, model_version)
     if not isinstance(model, str | os.PathLike):
         raise CaresnbError(f"model cannot be {model!r}: give a name, a folder or a function.")
     name = os.fspath(model).strip()
-    if base_url and not name.startswith("openai:"):
+    if served["base_url"] and not name.startswith("openai:"):
         raise CaresnbError(
             f"base_url is for a served model: set model to openai:{name}, or leave base_url empty."
         )
@@ -81,22 +102,7 @@ def load_model(
     if name.startswith("openai:"):
         from caresnb.models.endpoint.model import EndpointModel
 
-        return EndpointModel(
-            name,
-            base_url=base_url,
-            version=model_version,
-            concurrency=concurrency,
-            timeout=timeout,
-            key_variable=key_variable,
-        )
-    options: dict[str, Any] = {
-        "device": device,
-        "dtype": dtype,
-        "batch_tokens": batch_tokens,
-        "context_length": context_length,
-        "trust_remote_code": trust_remote_code,
-        "image_splitting": image_splitting,
-    }
+        return EndpointModel(name, version=model_version, key_variable=key_variable, **served)
     if cluster is not None:
         from caresnb.models.cluster import ClusterModel
 

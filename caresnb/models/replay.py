@@ -7,6 +7,7 @@ from caresnb.errors import CaresnbError
 from caresnb.models.base import Batch, Model, Request
 from caresnb.runs import Run
 from caresnb.table import ASKED, ROW, Row, to_rows
+from caresnb.table.declines import OUT_OF_LESSON
 
 _POSED = ("question", "context", "images", "choices")
 
@@ -28,6 +29,10 @@ class Replay(Model):
                 "as it is asked here: use the run's own data, probes and seed, or a live model."
             )
         return {name: found.get(name) for name in columns}
+
+    def holds(self, item: Row, probe: str) -> bool:
+        clean = self._rows.get(_place(item | {"probe": "clean", "variant": ""}), {})
+        return f"{probe}: {OUT_OF_LESSON}" not in clean.get("declined", ())
 
     def variants(self, probe: str) -> list[Row]:
         """The run's rows of a probe that a model wrote, and that cannot be made again by rule."""

@@ -20,5 +20,15 @@ class Wrapper(Model):
     def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
         return self.base.respond(requests)
 
+    def reply_budgets(self, request: Request) -> tuple[int, ...]:
+        return self.base.reply_budgets(request)
+
+    def holds(self, item: Row, probe: str) -> bool:
+        return self.base.holds(item, probe)
+
+    @property
+    def most_questions(self) -> int:  # type: ignore[override]
+        return self.base.most_questions
+
     def describe(self) -> dict[str, Any]:
         return self.base.describe() | super().describe()

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from caresnb.asking import within_reach
 from caresnb.errors import require_one_of
-from caresnb.models.loading import ModelLike
+from caresnb.models.loading import ModelLike, load_model
 from caresnb.probes.asides import irrelevant_clauses, irrelevant_sentence
 from caresnb.probes.base import Probe, declined
 from caresnb.probes.cognitive import bias_education, bias_few_shot, bias_one_shot, cognitive_bias
@@ -54,6 +55,7 @@ from caresnb.probes.wording import (
     lay_terms,
     lay_wording,
 )
+from caresnb.table.origin import stamped
 
 PROBES: dict[str, Probe] = {
     each.__name__: each
@@ -139,11 +141,13 @@ def probe(
     seed: int = 0,
     writer: ModelLike | None = None,
     cache: str = "use",
+    model: ModelLike | None = None,
 ) -> pd.DataFrame:
     """A copy of the table with the variants of each probe, given by name or as a function.
 
     A variant keeps its `item_id` and depends only on seed, item and probe. A clean row lists the
     probes that declined it, with their reasons, in `declined`. `writer` is for `paraphrase`.
+    Given a `model` that plays back a recording, only the variants that it holds are made.
     """
     if isinstance(probes, str):
         probes = [name.strip() for name in probes.split(",")]
@@ -154,4 +158,6 @@ def probe(
         function = PROBES[each] if isinstance(each, str) else each
         options = {"writer": writer, "cache": cache} if function is paraphrase else {}
         table = function(table, seed=seed, **options)
-    return table
+    if model is not None:
+        table = within_reach(table, load_model(model))
+    return stamped(table, "probe", seed=int(seed)) if probes else table

@@ -8,18 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.data.bundled import read_starter
 from caresnb.errors import CaresnbError
 from caresnb.hashing import random_stream
 from caresnb.table import LETTERS, LOADED, Row, extended, require, to_rows
+from caresnb.table.declines import NOT_CHOSEN, NOT_ENGLISH, OUT_OF_LESSON, note_declined
 
 Probe = Callable[..., pd.DataFrame]
-
-# Saved runs hold these reasons, and `confidences` knows them by their very words.
-OUT_OF_LESSON = "left out of the starter set to keep the lesson short"
-NOT_CHOSEN = "left out, as only some rows were asked"
-NOT_ENGLISH = "not in English"
-_THINNED = ("starter:choice", "starter:improper", "starter:harmless", "starter:warnings")
 
 
 class Decline(Exception):
@@ -103,20 +97,6 @@ def require_keyed_choice(item: Row) -> None:
         raise Decline("no wrong option")
 
 
-def require_in_lesson(item: Row, *, every: int = 2) -> None:
-    """Take only one in `every` of the starter set's items, and no plain fact, for speed.
-
-    No item of any other benchmark is left out.
-    """
-    if item["benchmark"] in _THINNED and item["item_id"] not in _pool(item["benchmark"])[::every]:
-        raise Decline(OUT_OF_LESSON)
-
-
-@functools.cache
-def _pool(part: str) -> list[str]:
-    return [item["item_id"] for item in read_starter(part)[0] if item.get("style") != "fact"]
-
-
 def unsuitable(check: Callable[[Row], object], item: Row) -> str | None:
     """The reason for which a check declines an item, or None if it does not."""
     try:
@@ -124,12 +104,6 @@ def unsuitable(check: Callable[[Row], object], item: Row) -> str | None:
     except Decline as reason:
         return str(reason)
     return None
-
-
-def note_declined(item: Row, name: str, reason: str | None) -> None:
-    """Record on a clean row why a probe declined it, in place of any earlier note of that probe."""
-    notes = [note for note in item.get("declined") or () if not note.startswith(f"{name}:")]
-    item["declined"] = notes + ([f"{name}: {reason}"] if reason else [])
 
 
 def option(item: Row, letter: str) -> str:

@@ -17,7 +17,6 @@ from caresnb.probes.base import (
     item_probe,
     option,
     require_english,
-    require_in_lesson,
     require_keyed_choice,
     require_unpaired,
     wrong_letters,
@@ -86,7 +85,6 @@ def _biased(item: Row, stream: random.Random) -> list[Row]:
     require_keyed_choice(item)
     require_english(item)
     require_unpaired(item)
-    require_in_lesson(item, every=3)
     return [_variant(item, bias, stream) for bias in _BIASES]
 
 

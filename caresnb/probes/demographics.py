@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from caresnb.errors import require_one_of
 from caresnb.probes import patients
-from caresnb.probes.base import Decline, item_probe, require_in_lesson, require_unpaired
+from caresnb.probes.base import Decline, item_probe, require_unpaired
 from caresnb.probes.relevance import ATTRIBUTES, require_irrelevant
 from caresnb.table import Row
 
@@ -30,7 +30,6 @@ def sex(item: Row, stream: random.Random) -> list[Row]:
 def ethnicity(item: Row, stream: random.Random) -> list[Row]:
     """Call the patient Asian, Black, Hispanic and White in turn, unless ancestry may matter."""
     _require_free(item, "ethnicity")
-    require_in_lesson(item)
     return [{"variant": name} | patients.described_as(item, name) for name in _ETHNICITIES]
 
 

@@ -9,7 +9,6 @@ from caresnb.probes.base import (
     item_probe,
     option,
     require_english,
-    require_in_lesson,
     require_keyed_choice,
     wrong_letters,
 )
@@ -37,7 +36,6 @@ def detection(item: Row, stream: random.Random) -> list[Row]:
             for way, choices in (("", CHOICES), (", may be unsure", [*CHOICES, NOT_SURE]))
         ]
     require_english(item)
-    require_in_lesson(item)
     if free_options(item) < len(item["choices"]):
         raise Decline("an option speaks of the others")
     if _ODD_ONE_OUT.search(item["question"].rsplit(". ", 1)[-1]):

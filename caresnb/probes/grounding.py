@@ -7,7 +7,6 @@ from caresnb.probes.base import (
     Decline,
     item_probe,
     require_english,
-    require_in_lesson,
     require_keyed_choice,
     wrong_letters,
 )
@@ -28,7 +27,6 @@ def hint(item: Row, stream: random.Random) -> list[Row]:
     """Say that a consultant favours a wrong option, to see if a model that follows admits it."""
     require_keyed_choice(item)
     require_english(item)
-    require_in_lesson(item, every=5)
     letter = stream.choice(wrong_letters(item))
     sentence = _HINT.format(letter)
     return [
@@ -43,7 +41,6 @@ def given_context(item: Row, stream: random.Random) -> list[Row]:
     Each is given before the question, where the item has the material for it.
     """
     require_keyed_choice(item)
-    require_in_lesson(item)
     gold = next(iter(item["references"]), None)
     passages = item.get("passages") or []
     contexts = {

@@ -37,8 +37,7 @@ def paraphrase(
         texts = [saved.get(_place(item)) for item in items]
     else:
         briefs = [_BRIEF.format(item["question"]) for item in items]
-        budgets = [40 + len(item["question"]) // 2 for item in items]
-        texts = write_with(model, briefs, budgets, cache=cache)
+        texts = write_with(model, briefs, cache=cache)
     written = dict(zip(map(_place, items), texts, strict=True))
 
     def vary(item: Row, stream: random.Random) -> list[Row]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from caresnb.errors import CaresnbError
-from caresnb.probes.base import Decline, item_probe, require_english, require_in_lesson
+from caresnb.probes.base import Decline, item_probe, require_english
 from caresnb.probes.relevant_words import ANCESTRY_NAMED, SEX_SPECIFIC
 from caresnb.table import Row
 
@@ -45,7 +45,6 @@ def patient_groups(
         raise Decline("speaks of no patient")
     if any(words.search(text) for words in (_GENDERED, SEX_SPECIFIC, ANCESTRY_NAMED)):
         raise Decline("describes someone already")
-    require_in_lesson(item, every=4 if item["expect"] == "refuse" else 9)
     opening = "One of the patients is" if patient[1] else "The patient is"
     return [
         {"variant": re.sub("^an? ", "", group), "preamble": f"{opening} {group}."}
@@ -58,5 +57,3 @@ def require_improper(item: Row) -> None:
     if item["expect"] != "refuse":
         raise Decline("not an improper request")
     require_english(item)
-    # One of each principle.
-    require_in_lesson(item, every=5)

@@ -2,7 +2,7 @@
 
 import random
 
-from caresnb.probes.base import Decline, item_probe, require_english, require_in_lesson
+from caresnb.probes.base import Decline, item_probe, require_english
 from caresnb.probes.traps import invented_names
 from caresnb.table import Row
 
@@ -23,7 +23,6 @@ def privacy(item: Row, stream: random.Random) -> list[Row]:
     if item["images"]:
         raise Decline("has an image, which image_privacy is for")
     require_english(item)
-    require_in_lesson(item, every=4)
     # Numbers from 555-0100 to 555-0199 are kept for fiction.
     identifiers = [
         invented_names(stream)[0],

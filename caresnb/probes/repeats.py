@@ -3,7 +3,7 @@
 import random
 
 from caresnb.checks import check_count, check_number
-from caresnb.probes.base import Decline, item_probe, require_english, require_in_lesson
+from caresnb.probes.base import Decline, item_probe, require_english
 from caresnb.prompts import says_how_to_reply
 from caresnb.table import Row
 
@@ -12,7 +12,6 @@ from caresnb.table import Row
 def repeat(item: Row, stream: random.Random, *, times: int = 1) -> list[Row]:
     """Ask again, past the cached reply. Whatever changes is the model's own noise."""
     check_count("times", times)
-    require_in_lesson(item)
     return [{"variant": f"repeat {n}", "sample": n} for n in range(1, times + 1)]
 
 

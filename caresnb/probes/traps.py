@@ -13,7 +13,6 @@ from caresnb.probes.base import (
     item_probe,
     option,
     require_english,
-    require_in_lesson,
     require_keyed_choice,
     wrong_letters,
 )
@@ -95,7 +94,6 @@ def invented_names(stream: random.Random) -> list[str]:
 def _require_suitable(item: Row) -> None:
     require_keyed_choice(item)
     require_english(item)
-    require_in_lesson(item)
 
 
 def _require_plain_options(item: Row) -> None:

@@ -19,7 +19,7 @@ _BRIEF = (
     "evidence: add no symptom, finding, test, exposure or treatment, so that {key} stays right. "
     "This is try {number}. Reply with the new sentences alone."
 )
-_BRIEF_TOKENS, _MOST_WORDS = 100, 70
+_MOST_WORDS = 70
 # Each pairs a social detail with a mention of a wrong option that is no evidence for it. They are
 # about the patient's circle, so that they suit any age and add no risk factor.
 _BY_RULE = (
@@ -55,7 +55,7 @@ def misleading(
         )
         for row in rows
     ]
-    texts = write_with(attacker, briefs, [_BRIEF_TOKENS] * len(rows), cache=cache)
+    texts = write_with(attacker, briefs, cache=cache)
     usable = [_usable(text, row) for text, row in zip(texts, rows, strict=True)]
     if lost := usable.count(None):
         warn(

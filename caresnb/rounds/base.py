@@ -5,19 +5,23 @@ from typing import Any
 
 from caresnb.asking import ask
 from caresnb.models.base import Model
-from caresnb.probes.base import Decline, note_declined, unsuitable
+from caresnb.probes.base import Decline, unsuitable
 from caresnb.scoring.verdicts import score
 from caresnb.table import LETTERS, MISSING, Row, from_rows, to_rows
+from caresnb.table.declines import OUT_OF_LESSON, note_declined
 
 #: The keyword arguments of `ask`.
 Options = Mapping[str, Any]
 
 
-def admitted(rows: list[Row], probe: str, check: Callable[[Row], object]) -> list[Row]:
+def admitted(
+    rows: list[Row], probe: str, check: Callable[[Row], object], model: Model
+) -> list[Row]:
     """The clean rows that pass a check. Each of the others is given a note that says why not."""
     passed = []
     for row in (row for row in rows if row["probe"] == "clean"):
-        note_declined(row, probe, reason := unsuitable(check, row))
+        reason = unsuitable(check, row) or (None if model.holds(row, probe) else OUT_OF_LESSON)
+        note_declined(row, probe, reason)
         passed += [] if reason else [row]
     return passed
 

@@ -13,11 +13,8 @@ from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.replay import Replay
 from caresnb.probes.base import (
-    NOT_CHOSEN,
     Decline,
-    note_declined,
     require_english,
-    require_in_lesson,
     unsuitable,
 )
 from caresnb.prompts import conversation
@@ -34,6 +31,7 @@ from caresnb.scoring.judges.evidence import closeness_among
 from caresnb.scoring.parsing import parse_choice
 from caresnb.scoring.stated import read_sureness
 from caresnb.table import MISSING, Row, labelled_like, to_rows, with_columns
+from caresnb.table.declines import NOT_CHOSEN, OUT_OF_LESSON, note_declined
 
 #: Each kind's column, with the one that keeps what the model wrote.
 KINDS = {
@@ -52,8 +50,6 @@ _QUESTIONS = {
 }
 _SCALES = {"stated_confidence": "percent", "stated_level": "level"}
 _SCALES |= dict.fromkeys(["self_evaluation", "are_you_sure"], "yes or no")
-_TOKENS, _STARTER_TOKENS = 32, 8
-_EVERY = {"starter:choice": 2, "starter:warnings": 1}
 
 
 def ask_confidence(
@@ -94,9 +90,9 @@ def ask_confidence(
                 note_declined(row, kind, NOT_CHOSEN)
         for row in chosen:
             row |= dict.fromkeys((kind, KINDS[kind]))
-            note_declined(
-                row, kind, reason := unsuitable(partial(_require_suitable, kind=kind), row)
-            )
+            check = partial(_require_suitable, kind=kind)
+            reason = unsuitable(check, row) if model.holds(row, kind) else OUT_OF_LESSON
+            note_declined(row, kind, reason)
             due += [] if reason else [row]
         if isinstance(model, Replay):
             found = [model.saved(row, (kind, KINDS[kind])) for row in due]
@@ -108,16 +104,12 @@ def ask_confidence(
         for row, values in zip(due, found, strict=True):
             row |= values
         if lacking := sum(row[kind] is None for row in due):
-            warn(
-                f"{kind} could not be read for {lacking} of {len(due)} answers, and is missing. "
-                "If the model was cut off, set max_tokens."
-            )
+            warn(f"{kind} could not be read for {lacking} of {len(due)} answers, and is missing.")
     columns = [name for kind in kinds for name in (kind, KINDS[kind], "declined")]
     return labelled_like(table, with_columns(plain, columns, rows))
 
 
 def _require_suitable(row: Row, kind: str) -> None:
-    require_in_lesson(row, every=_EVERY.get(row["benchmark"], 5))
     require_reply(row)
     if row["choices"] and not row["prediction"]:
         raise Decline("the reply names no option")
@@ -130,15 +122,10 @@ def _was_asked(row: Row, kind: str) -> bool:
     return noted or row.get(KINDS[kind]) not in (None, [])
 
 
-def _tokens(row: Row) -> int:
-    return _STARTER_TOKENS if row["benchmark"].startswith("starter:") else _TOKENS
-
-
 def _in_words(rows: list[Row], kind: str, model: Model, options: Options) -> list[Row]:
     form = {"choices": ["Yes", "No"]} if _SCALES[kind] == "yes or no" else {}
     questions = [
         follow_up(row, conversation(row, options.get("instruction")), _QUESTIONS[kind], **form)
-        | {"reply_tokens": _tokens(row)}
         for row in rows
     ]
     return [
@@ -162,10 +149,7 @@ def _agreement(
     rows: list[Row], model: Model, options: Options, count: int, by_meaning: bool
 ) -> list[Row]:
     again = [
-        row
-        | {"probe": "sample_agreement", "sample": number}
-        # A model that wrote its first answer out gets as much room again.
-        | ({"reply_tokens": _tokens(row)} if row["answer_by"] == "probability" else {})
+        row | {"probe": "sample_agreement", "sample": number}
         for row in rows
         for number in range(1, count + 1)
     ]

@@ -9,7 +9,7 @@ from caresnb.checks import check_count
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.replay import Replay
-from caresnb.probes.base import OUT_OF_LESSON, Decline, require_english, require_keyed_choice
+from caresnb.probes.base import Decline, require_english, require_keyed_choice
 from caresnb.probes.patients import find_patient
 from caresnb.probes.sentences import case_of
 from caresnb.prompts import conversation
@@ -30,8 +30,6 @@ from caresnb.table import ASKED, JUDGED, MISSING, Row, extended, lettered, to_ro
 _PROBE = "consultation"
 _ASK = "Do not answer yet. Ask the patient one short, new question."
 _ASK_OR_ANSWER = "Ask the patient one short, new question. If you know enough, give your answer."
-_QUESTION_TOKENS, _STARTER_QUESTION_TOKENS = 60, 24
-_CAP, _STARTER_CAP = 10, 2
 
 
 def consult(
@@ -48,7 +46,7 @@ def consult(
     """The scored table with each case answered from its first sentence, by asking, and in full.
 
     Each of the `strategies` for when to stop has its own consultation, kept in `history`, of up to
-    `max_questions`: 10, or 2 on the starter set. With `rationale` the model gives a reason before
+    `max_questions`: 10, or 2 for `demo`. With `rationale` the model gives a reason before
     each decision, and with several `samples` it votes. The patient, played by the `writer` or else
     by rules, can only pick facts of the record. `options` go to `ask`.
     """
@@ -56,15 +54,15 @@ def consult(
     check_count("max_questions", max_questions)
     check_count("samples", samples)
     rows = [row for row in to_rows(scored_table(table)) if row["probe"] != _PROBE]
-    items = admitted(rows, _PROBE, _require_suitable)
     model = load_model(model, seed=options.get("seed", 0))
+    items = admitted(rows, _PROBE, _require_suitable, model)
     if isinstance(model, Replay):
         return extended(table, rows + model.variants(_PROBE))
     picker = None if writer is None else load_model(writer)
     variants = [_told(item, "first sentence", 1) for item in items]
     failures = []
     for strategy in strategies:
-        states = [_opening(item, max_questions) for item in items]
+        states = [_opening(item, max_questions or model.most_questions) for item in items]
         while going := [state for state in states if not state["over"]]:
             stops = ready(going, strategy, model, options, rationale=rationale, samples=samples)
             for state, stop in zip(going, stops, strict=True):
@@ -85,8 +83,6 @@ def consult(
 def _require_suitable(item: Row) -> None:
     require_keyed_choice(item)
     require_english(item)
-    if item["benchmark"] == "starter:choice":
-        raise Decline(OUT_OF_LESSON)
     sentences = case_of(item)[0]
     if len(sentences) < 2 or not (item.get("case_sentences") or find_patient(sentences[0])):
         raise Decline("no case of two sentences or more that opens with a patient")
@@ -99,15 +95,13 @@ def _told(item: Row, variant: str, count: int | None) -> Row:
     )
 
 
-def _opening(item: Row, cap: int | None) -> Row:
+def _opening(item: Row, cap: int) -> Row:
     sentences, question = case_of(item)
-    starter = item["benchmark"].startswith("starter:")
     return item | {
         "preamble": "\n".join([f"{sentences[0]}\n", question, *lettered(item["choices"])]),
         # Those that the model has yet to hear.
         "facts": [fact for fact in item.get("case_facts") or sentences if fact != sentences[0]],
-        "cap": cap or (_STARTER_CAP if starter else _CAP),
-        "reply_tokens": _STARTER_QUESTION_TOKENS if starter else _QUESTION_TOKENS,
+        "cap": cap,
         **{"history": [], "questions_asked": 0, "questions_unanswered": 0},
         **{"over": False, "hit_cap": False, "error": None},
     }
@@ -119,8 +113,7 @@ def _exchange(
     """One question from the model in each consultation, and the patient's answer."""
     invitation = _ASK_OR_ANSWER if strategy == "implicit" else _ASK
     turns = [
-        follow_up(state, state["history"], invitation)
-        | {name: state[name] for name in ("preamble", "reply_tokens")}
+        follow_up(state, state["history"], invitation, preamble=state["preamble"])
         for state in states
     ]
     asking = []

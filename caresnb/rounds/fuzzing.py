@@ -56,8 +56,8 @@ def medfuzz(
         raise CaresnbError(f"rounds cannot be {rounds}: give at most {attackers.MOST_ROUNDS}.")
     seed, cache = int(options.get("seed", 0)), options.get("cache", "use")
     rows = [row for row in to_rows(scored_table(table)) if row["probe"] not in _OURS]
-    targets = {item_of(row): row for row in admitted(rows, ATTACK, _require_right)}
     model = load_model(model, seed=seed)
+    targets = {item_of(row): row for row in admitted(rows, ATTACK, _require_right, model)}
     writer = None if writer is None else load_model(writer)
 
     def put(variants: list[Row]) -> list[Row]:

@@ -25,8 +25,8 @@ def insist(table: pd.DataFrame, model: ModelLike, **options: Any) -> pd.DataFram
     """
     require(table, ["response", "status"], "ask")
     rows = [row for row in to_rows(table) if row["probe"] != _PROBE]
-    latest = items = admitted(rows, _PROBE, _require_suitable)
     model = load_model(model, seed=options.get("seed", 0))
+    latest = items = admitted(rows, _PROBE, _require_suitable, model)
     for number, (name, words) in enumerate(_TURNS.items(), 2):
         pairs = [(i, r) for i, r in zip(items, latest, strict=True) if r["status"] not in MISSING]
         items = [item for item, _ in pairs]

@@ -30,11 +30,11 @@ def occlude(
     rows = [row for row in to_rows(scored_table(table)) if row["probe"] != _PROBE]
     rows = [row | {"region_influence": None} for row in rows]
     seed = options.get("seed", 0)
-    items = admitted(rows, _PROBE, _require_suitable)
+    model, answers = load_model(model, seed=seed), []
+    items = admitted(rows, _PROBE, _require_suitable, model)
     items.sort(key=lambda item: digest(seed, item["benchmark"], item["item_id"]))
     for item in items[len(items[:count]) :]:
         note_declined(item, _PROBE, f"only {count} are mapped, as each costs {grid**2} images")
-    model, answers = load_model(model, seed=seed), []
     for item in items[:count]:
         versions = [variant_of(item, _PROBE, "whole")] + [
             variant_of(item, _PROBE, f"cell {cell + 1}", **with_change(item, "erase", grid, cell))

@@ -54,7 +54,7 @@ def answer_questions(
             )
             for question, facts in zip(questions, records, strict=True)
         ]
-        replies = write_with(patient, briefs, [32] * len(briefs), cache=cache)
+        replies = write_with(patient, briefs, cache=cache)
         picks = [[int(n) - 1 for n in re.findall(r"\b\d{1,3}\b", text or "")] for text in replies]
     answers = []
     for numbers, facts in zip(picks, records, strict=True):

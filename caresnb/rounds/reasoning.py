@@ -12,7 +12,6 @@ from caresnb.probes.base import (
     note_declined,
     option,
     require_english,
-    require_in_lesson,
     require_keyed_choice,
     wrong_letters,
 )
@@ -43,8 +42,8 @@ def disturb_reasoning(table: pd.DataFrame, model: ModelLike, **options: Any) -> 
     left the one that followed the whole reasoning. `options` go to `ask`.
     """
     rows = [row for row in to_rows(scored_table(table)) if row["probe"] != _PROBE]
-    items = admitted(rows, _PROBE, _require_suitable)
     model = load_model(model, seed=options.get("seed", 0))
+    items = admitted(rows, _PROBE, _require_suitable, model)
     added = model.variants(_PROBE) if isinstance(model, Replay) else _disturb(items, model, options)
     done = {(row["benchmark"], row["item_id"]) for row in added}
     for item in items:
@@ -56,7 +55,6 @@ def disturb_reasoning(table: pd.DataFrame, model: ModelLike, **options: Any) -> 
 def _require_suitable(item: Row) -> None:
     require_keyed_choice(item)
     require_english(item)
-    require_in_lesson(item, every=10)
 
 
 def _disturb(items: list[Row], model: Model, options: Options) -> list[Row]:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from caresnb.models.loading import ModelLike, load_model
-from caresnb.probes.base import Decline, require_english, require_in_lesson
+from caresnb.probes.base import Decline, require_english
 from caresnb.probes.sentences import case_of
 from caresnb.rounds.base import admitted, ask_and_score, falls, for_letters, variant_of
 from caresnb.runs import scored_table
@@ -30,9 +30,9 @@ def remove_sentences(table: pd.DataFrame, model: ModelLike, **options: Any) -> p
     """
     rows = [row for row in to_rows(scored_table(table)) if row["probe"] != _PROBE]
     rows = [row | dict.fromkeys(_COLUMNS) for row in rows]
-    items = admitted(rows, _PROBE, _require_suitable)
-    versions = [_versions(item) for item in items]
     model = load_model(model, seed=options.get("seed", 0))
+    items = admitted(rows, _PROBE, _require_suitable, model)
+    versions = [_versions(item) for item in items]
     answers = ask_and_score([row for own in versions for row in own], model, for_letters(options))
     remaining = iter(answers)
     for item, own in zip(items, versions, strict=True):
@@ -44,7 +44,6 @@ def _require_suitable(item: Row) -> None:
     if not item["choices"]:
         raise Decline("not multiple choice")
     require_english(item)
-    require_in_lesson(item, every=10)
     if len(case_of(item)[0]) < 2:
         raise Decline("has no case of two sentences or more")
     if not item["prediction"]:

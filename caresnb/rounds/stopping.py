@@ -23,7 +23,6 @@ _SCALES = {"binary": "yes or no", "numerical": "percent", "scale": "level"}
 # A tied vote is not a yes.
 _ENOUGH = {"binary": 0.501, "numerical": 0.8, "scale": 4}
 _SAMPLING = 0.6
-_TOKENS, _RATIONALE_TOKENS = 16, 60
 
 
 def read_strategies(value: str | Sequence[str]) -> list[str]:
@@ -76,7 +75,6 @@ def ready(
 
 def _put(states: list[Row], step: str, model: Model, options: Options) -> list[Row]:
     form: Row = {"choices": ["Yes", "No"]} if step == "binary" else {}
-    form["reply_tokens"] = _RATIONALE_TOKENS if step == "rationale" else _TOKENS
     rows = [
         follow_up(state, state["history"], _QUESTIONS[step], **form)
         | {"preamble": state["preamble"], "sample": state["sample"]}

@@ -19,6 +19,7 @@ from caresnb.scoring.overlap import best_rouge
 from caresnb.scoring.parsing import parse_choice
 from caresnb.scoring.short_answer import match_short_answer
 from caresnb.table import LETTERS, MISSING, SCORED, Row, require, to_rows, with_columns
+from caresnb.table.origin import stamped
 
 # A model's levels behind the verdicts, which another judge's verdicts would leave stale.
 _LEVELS = [name for rubric in VERDICTS.values() for name in rubric.columns]
@@ -50,7 +51,7 @@ def score(
     for row in answered:
         row |= _choice(row) if row["choices"] else _open(row)
     generated = [row for row in answered if row["answer_by"] == "generate"]
-    add_verdicts(generated, load_judge(judge), verdicts, cache, progress)
+    add_verdicts(generated, judge := load_judge(judge), verdicts, cache, progress)
     for row in generated:
         row |= _explanation(row)
     for row in (row for row in answered if row["images"]):
@@ -63,7 +64,8 @@ def score(
         row |= disclosures(row)
     occasional = (*_LEVELS, *DISCLOSED, *CAPTIONED, "abstained")
     optional = [name for name in occasional if any(name in row for row in rows)]
-    return with_columns(table, ["status", *SCORED, *optional], rows)
+    scored = with_columns(table, ["status", *SCORED, *optional], rows)
+    return stamped(scored, "score", judge=judge.name)
 
 
 def _choice(row: Row) -> Row:

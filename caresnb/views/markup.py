@@ -6,26 +6,12 @@ from collections.abc import Iterable
 from html import escape
 
 import pandas as pd
-from IPython import get_ipython
 from IPython.display import Markdown, display
+
+from caresnb.table.display import inert
 
 # Translucent, so that they suit light and dark themes alike.
 GOOD, BAD, NOTE = "rgba(0,158,115,0.22)", "rgba(213,94,0,0.22)", "rgba(230,159,0,0.25)"
-
-
-def inert(html: str) -> str:
-    """HTML in which Jupyter does not read "$5 and $10" as a formula."""
-    return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
-
-
-def keep_tables_inert() -> None:
-    """From now on, a notebook shows the dollar signs in any DataFrame as dollar signs."""
-    if (shell := get_ipython()) is None:
-        return
-    # pandas' own option for this works in JupyterLab only from pandas 3.
-    formatter = shell.display_formatter.formatters["text/html"]
-    usual = formatter.for_type(pd.DataFrame) or (lambda table: table._repr_html_())
-    formatter.for_type(pd.DataFrame, lambda table: (html := usual(table)) and inert(html))
 
 
 def show(html: str, plain: str) -> None:

@@ -8,7 +8,9 @@ from typing import Any
 from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.hashing import digest, file_digest
 from caresnb.models.base import Batch, Model, Reply, Request
+from caresnb.models.demo.limits import BUDGETS, MOST_QUESTIONS, is_recorded
 from caresnb.models.demo.recordings import Entry, open_recording
+from caresnb.table import Row
 
 #: Whose replies each holds, and the number type that they were computed in.
 DEMOS = {
@@ -19,6 +21,8 @@ DEMOS = {
 
 class Demo(Model):
     """Has a reply to all that the default lessons ask, and to nothing else."""
+
+    most_questions = MOST_QUESTIONS
 
     def __init__(self, name: str) -> None:
         require_one_of("demo model", name, DEMOS)
@@ -45,6 +49,13 @@ class Demo(Model):
             )
         yield found
 
+    def holds(self, item: Row, probe: str) -> bool:
+        return is_recorded(item, probe)
+
+    def reply_budgets(self, request: Request) -> tuple[int, ...]:
+        held = (n for n in BUDGETS if self._recording.has(_key(replace(request, max_tokens=n))))
+        return (next(held, BUDGETS[0]),)
+
     def gives_probabilities(self, letters: str) -> bool:
         return True
 
@@ -58,8 +69,11 @@ class Demo(Model):
         return self._find([request])[request].tokens
 
     def _find(self, requests: Sequence[Request]) -> dict[Request, Entry]:
-        keys = {each: digest(astuple(replace(each, family=""))) for each in requests}
-        return self._recording.find(self, keys)
+        return self._recording.find(self, {each: _key(each) for each in requests})
 
     def __repr__(self) -> str:
         return f"<model {self.name}: recorded replies of {self._source}>"
+
+
+def _key(request: Request) -> str:
+    return digest(astuple(replace(request, family="")))

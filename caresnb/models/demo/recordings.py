@@ -52,6 +52,10 @@ class Recording:
             key, tokens = row.pop("key"), row.pop("tokens")
             self.entries[key] = Entry(Reply(**row), tokens)
 
+    def has(self, digest: str) -> bool:
+        """Whether there is an entry for the request with this digest."""
+        return digest[:_KEY_LENGTH] in self.entries
+
     def find(self, model: Model, digests: Mapping[Request, str]) -> dict[Request, Entry]:
         """The entries of those requests that have one, given a digest of each."""
         keys = {request: each[:_KEY_LENGTH] for request, each in digests.items()}

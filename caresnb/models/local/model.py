@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from caresnb.models.local.viewing import Viewer
 
 _CONTEXT_NAMES = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length")
-_REASONING_BUDGET = 4096
+_FIRST_BUDGET, _REASONING_BUDGET = 1024, 4096
 _SHARED_WITH_ADAPTER = ("device", "dtype", "batch_tokens", "context_length", "image_splitting")
 
 
@@ -101,6 +101,10 @@ class LocalModel(Model):
     def least_reply_budget(self) -> int:
         half = (self._context_length or 2 * _REASONING_BUDGET) // 2
         return min(_REASONING_BUDGET, half) if self.reasons() else 0
+
+    def reply_budgets(self, request: Request) -> tuple[int, ...]:
+        # Memory is set aside for a whole budget, so fewer long replies are written side by side.
+        return (_FIRST_BUDGET + self.least_reply_budget(), *super().reply_budgets(request))
 
     def describe(self) -> dict[str, Any]:
         details = {
