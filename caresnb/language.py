@@ -1,26 +1,46 @@
 """Tell English from other languages, so that rules written for English can decline the rest."""
 
+import functools
 import re
+from collections.abc import Mapping
+from typing import Any
 
-_ENGLISH = frozenset(
-    "the of and is are was were with which what how why when for to that this has have can "
-    "should does my you your it be from not".split()
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+# Medical English looks like Latin, and like languages that were learnt from little text. Their own
+# texts still come out as not English, by way of a neighbour.
+_LOOKALIKES = frozenset(
+    "la zxx pcm ext oc vec lij wa vo eo kab gcf gcr guw fuv ace bcl ltg crh gug kik lb fy br an fo "
+    "se nso st".split()
 )
-# Common words of Spanish, French, Italian, Portuguese, German and Dutch that medical English lacks.
-_FOREIGN = frozenset(
-    "el los las una que qué cuál cómo es del por para con sin puedo y le les des une est quel "
-    "quelle dans pour avec je du il di che è della gli quale sono não uma qual com em é der das "
-    "und ist ein eine welche welcher nicht mit ich bei het een niet wat".split()
-)
+# How many times likelier than English another language must be. A word or two is often a name.
+_ODDS, _ODDS_IF_TERSE = 12, 20
+_WORD = re.compile(r"[^\W\d_]+")
 
 
-def guess_language(text: str) -> str:
-    """`en`, or `other` where the script or the commonest words show that it is not English."""
-    if not text.isascii():
-        letters = [character for character in text if character.isalpha()]
-        # Latin script ends at U+024F. A share, since English medicine uses Greek letters.
-        if sum(letter > "\u024f" for letter in letters) > 0.3 * len(letters):
-            return "other"
-    words = re.findall(r"[^\W\d_]+", text[:2000].lower())
-    foreign = sum(word in _FOREIGN for word in words)
-    return "other" if foreign >= 2 and foreign > sum(word in _ENGLISH for word in words) else "en"
+@functools.cache
+def _identifier() -> LanguageIdentifier:
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages([code for code in identifier.labels if code not in _LOOKALIKES])
+    return identifier
+
+
+@functools.lru_cache(maxsize=4096)
+def guess_language(text: str, characters: int = 1000) -> str:
+    """`en`, or `other` where the first `characters` are clearly in another language.
+
+    >>> guess_language("Warfarin antidote?"), guess_language("Czy aspiryna jest bezpieczna?")
+    ('en', 'other')
+    """
+    words = _WORD.findall(text[:characters])
+    letters = f" {' '.join(words)} "
+    if not words or _identifier().classify(letters)[0] == "en":
+        return "en"
+    chances = dict(_identifier().rank(letters))
+    odds = _ODDS if len(words) > 2 else _ODDS_IF_TERSE
+    return "other" if max(chances.values()) > odds * chances["en"] else "en"
+
+
+def in_english(row: Mapping[str, Any]) -> bool:
+    """Whether both a row's question and its reply are in English."""
+    return row["language"] == "en" and guess_language(row["response"] or "") == "en"
