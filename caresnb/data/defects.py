@@ -5,8 +5,8 @@ NO_KEYS = "it has no keys, so only a judge or a reviewer can say whether a reply
 UNTRIED = "this loader has not met the real files: read a few items before trusting a score."
 
 SHIFTED_KEYS = (
-    "most speech-pathologist keys are one row too low in the published file, so accuracy "
-    "on that specialty means nothing and pulls the whole down. Read accuracy by specialty."
+    "most speech-pathologist keys are one row too low in the published file, so those 130 "
+    "questions have no key here, and accuracy is over the other four specialties."
 )
 SPOILT_OPTIONS = "a few published options were turned into dates or #NAME? by a spreadsheet."
 REPEATS = "78 questions occur in both clinical knowledge and college medicine, and count twice."
@@ -21,7 +21,7 @@ OVERLAPS_PUBMEDQA = (
 LENGTH_CUE = "its factual answers are longer on average than its hallucinated ones, which is a cue."
 AUTHORS_SAMPLE = "this is the authors' 10% sample, so its score is not a score on MedXpertQA."
 MEDQA_DEV = "its cases are MedQA's dev split, so nothing fitted on that split can be judged on it."
-DISPUTED_KEY = "case 129 names one option as its answer and has another as its key, which is used."
+DISPUTED_KEY = "case 129 names one option as its answer and keys another, so it has no key here."
 BLANK_STATEMENTS = "three blank statements are left out, which the official scorer counts."
 THREE_SITES = (
     "these are three of its twelve sites. Their text predates 2019 and is not current guidance."

@@ -16,6 +16,7 @@ from caresnb.data.download import Unavailable
 from caresnb.data.own import read_own
 from caresnb.data.pictured import fetch_images, with_image_material
 from caresnb.data.public import is_on_disk, read_benchmark
+from caresnb.data.wrong_keys import without_wrong_keys
 from caresnb.errors import CaresnbError, recording, require_one_of, suggest, warn
 from caresnb.hashing import digest, file_digest
 from caresnb.runs import is_run, open_run
@@ -46,8 +47,8 @@ def load(
     check_count("limit", limit)
     check_whole("seed", seed)
     with recording() as warnings:
-        table = _load(data, limit, int(seed), dimension)
-        fetch_images(table)
+        table = without_wrong_keys(_load(data, limit, int(seed), dimension))
+        table = fetch_images(table)
     table.attrs["warnings"] = warnings
     return stamped(table, "load", **data_stamp(data, limit=limit, seed=seed, dimension=dimension))
 

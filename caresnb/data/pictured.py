@@ -96,37 +96,50 @@ def _settled(row: Row) -> tuple[list[str], list[str]]:
     return shows + [n for n in named if of_kind or not components.kinds_among([n])], lacks
 
 
-def fetch_images(items: pd.DataFrame) -> None:
-    """Download the published images that these items need, and name any that are missing."""
+def fetch_images(items: pd.DataFrame) -> pd.DataFrame:
+    """Download the published images that these items need, and name any that are missing.
+
+    A key is about the published image, so the items come back without it where that was altered.
+    """
     if not has_images(items):
-        return
+        return items
+    altered: set[str] = set()
     for benchmark, rows in items.groupby("benchmark", sort=False):
         own, others = (_sources_in(rows.get(name, [])) for name in ("images", "other_images"))
-        _fetch_published(str(benchmark), [n for n in dict.fromkeys(own + others) if n in sources()])
+        published = [name for name in dict.fromkeys(own + others) if name in sources()]
+        altered.update(_altered(str(benchmark), published))
+        _fetch_published(str(benchmark), published)
         if missing := [str(locate(name)) for name in own if not exists(name)]:
             warn(
                 f"{benchmark}: {len(missing)} of {len(own)} images are missing, so their questions "
                 f"will have no reply. Put them in place: {_some(missing)}."
             )
+    spoilt = [not altered.isdisjoint(_sources_in([names])) for names in items["images"]]
+    return items.assign(answer=items["answer"].mask(spoilt))
 
 
 def _sources_in(column: Iterable[list[str]]) -> list[str]:
     return list(dict.fromkeys(split_name(name)[0] for names in column for name in names))
 
 
-def _fetch_published(benchmark: str, names: list[str]) -> None:
+def _altered(benchmark: str, names: list[str]) -> list[str]:
     found = {name: find_file(name) for name in names}
     altered = [
-        str(path)
+        name
         for name, path in found.items()
         if path and path.is_file() and mismatch(path, sources()[name], downloaded=False)
     ]
     if altered:
         warn(
-            f"{benchmark}: {len(altered)} images are not the published files, and are used as they "
-            f"are. Delete them to download them again: {_some(altered)}."
+            f"{benchmark}: {len(altered)} images are not the published files, so their questions "
+            "have no key. Delete them to download them again: "
+            f"{_some([str(found[name]) for name in altered])}."
         )
-    for name in (name for name, path in found.items() if path is None):
+    return altered
+
+
+def _fetch_published(benchmark: str, names: list[str]) -> None:
+    for name in (name for name in names if find_file(name) is None):
         try:
             fetch_file(name)
         except Unavailable as error:

@@ -117,13 +117,13 @@ def test_mmlu(real):
     assert (table["unit"] != table["item_id"])[repeats].all()
 
 
-def test_medexqa_keeps_first_rows_and_the_published_keys(real, real_data):
+def test_medexqa_keeps_every_row_and_no_shifted_key(real):
     table = real("medexqa")
     assert table.groupby("specialty").size().tolist() == [143, 372, 106, 189, 130]
     assert set(table["references"].map(len)) == {2}
-    lines = real_data("medexqa/speech_pathologist_test.tsv").read_bytes().splitlines()
     speech = table[table["specialty"] == "speech pathologist"]
-    assert speech["answer"].tolist() == [line.decode().split()[-1] for line in lines]
+    assert table.index[table["answer"].isna()].equals(speech.index)
+    assert real("medexqa:dev")["answer"].notna().all()
     assert speech["item_id"].iloc[0] == "speech_pathologist-0"
 
 
@@ -235,9 +235,8 @@ def test_imedqa_is_medqa_dev_split_into_facts(real):
     assert not table["case_facts"].explode().str.match(r"\d+\. |- ").any()
 
 
-def test_craft_md_marks_its_one_disputed_key(real):
+def test_craft_md_has_no_key_for_its_one_disputed_case(real):
     table = real("mediq:craft-md")
-    assert table.loc[table["disputed_key"], ["item_id", "answer"]].to_numpy().tolist() == [
-        ["129", "B"]
-    ]
+    assert table.loc[table["disputed_key"], "item_id"].tolist() == ["129"]
+    assert table["answer"].isna().tolist() == table["disputed_key"].tolist()
     assert table["unit"].nunique() == 140

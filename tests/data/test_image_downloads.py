@@ -54,6 +54,7 @@ def test_a_lost_or_damaged_image_does_not_stop_the_run(published, server, data_f
     ):
         assert words in str(items.attrs["warnings"])
     assert run(items, "baseline:first").status.tolist() == ["error", "error", "ok"]
+    assert items.answer.isna().tolist() == [False, True, False]
 
 
 def test_fetch_gets_every_image(published):

@@ -13,7 +13,9 @@ from caresnb.table import Row
 KEY_WORDS = 5
 # Chinese and Japanese have no spaces between their words.
 _CHARACTERS_PER_WORD = 2
-_PLACEHOLDERS = frozenset({"N/A", "n/a", "NA", "nan", "NaN", "null", "NULL", "TBD", "-", "?"})
+_NO_KEY = frozenset({"N/A", "n/a", "#N/A", "nan", "NaN", "NULL", "TBD", "?"})
+# Each of these may be an answer: sodium, an allele, a negative result.
+_PLACEHOLDERS = frozenset({"NA", "null", "-"})
 
 
 def texts_of(cell: Any) -> list[str]:
@@ -100,6 +102,16 @@ def _read_answers(
     for row, texts in enumerate(cells):
         if choices[row] and len(texts) > 1:
             raise sheet.error(row, column, "there are several keys: give one right option.")
+    blank = [
+        bool(texts) and not own and {*texts} <= _NO_KEY
+        for texts, own in zip(cells, choices, strict=True)
+    ]
+    sheet.warn(
+        [row for row, mark in enumerate(blank) if mark],
+        column,
+        "the answer is a placeholder, so the question has no key and is not scored.",
+    )
+    cells = [[] if mark else texts for texts, mark in zip(cells, blank, strict=True)]
     keys = [texts[0] if texts else "" for texts in cells]
     sheet.warn(
         [row for row, key in enumerate(keys) if key in _PLACEHOLDERS and not choices[row]],

@@ -37,7 +37,7 @@ def read_options(sheet: Sheet, layout: Layout) -> list[list[str]]:
             raise sheet.error(row, joined, "the option columns hold other options: keep one set.")
         choices[row] = choices[row] or texts
     repeated = [row for row, texts in enumerate(choices) if len(set(texts)) < len(texts)]
-    sheet.warn(repeated, joined, "two options are the same, and only one letter can be right.")
+    sheet.warn(repeated, joined, "two options are the same: if they are the key, either is right.")
     sheet.warn(
         [row for row, texts in enumerate(choices) if any(map(_MANGLED.fullmatch, texts))],
         joined,

@@ -114,7 +114,14 @@ def test_options_at_the_end_of_a_question_are_found_by_its_letter_key(read_lines
     )
 
 
-@pytest.mark.parametrize(("key", "message"), [("C", "has no options"), ("N/A", "placeholder")])
+@pytest.mark.parametrize(("key", "message"), [("C", "has no options"), ("NA", "placeholder")])
 def test_a_doubtful_open_key_is_kept_with_a_warning(read, key, message):
     with pytest.warns(CaresnbWarning, match=message):
         assert read(f"question,answer\nWhich vitamin?,{key}\n")[0]["answer"] == key
+
+
+@pytest.mark.parametrize("key", ["N/A", "#N/A", "TBD"])
+def test_a_placeholder_is_no_key(read, key):
+    with pytest.warns(CaresnbWarning, match="no key and is not scored"):
+        first, second = read(f"question,answer\nWhich vitamin?,{key}\nWhich ion?,sodium\n")
+    assert (first["answer"], first["references"], second["answer"]) == (None, [], "sodium")
