@@ -9,7 +9,7 @@ from caresnb.metrics.correctness import keyed_choices
 from caresnb.runs import Run, scored_table
 from caresnb.stats.metric import Metric
 from caresnb.summary import MISSING_LIMIT, summarise
-from caresnb.table import answered
+from caresnb.table import answered, english_rows
 
 _FEW_ITEMS = 30
 _CONSTANT_SHARE, _CONSTANT_EXCESS = 0.7, 0.2
@@ -155,9 +155,9 @@ def _mixed_methods(rows: pd.DataFrame) -> str | None:
 
 def _not_english(rows: pd.DataFrame) -> str | None:
     return _often(
-        rows.loc[rows["answer_by"] == "generate", "language"] != "en",
-        "questions are not in English, so their replies have no verdict on explanation, nor any "
-        "from the built-in judge.",
+        ~english_rows(rows[rows["answer_by"] == "generate"]),
+        "questions are not in English, or their replies are not, so those have no verdict on "
+        "explanation, nor any from the built-in judge.",
         0,
     )
 

@@ -20,9 +20,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 @functools.cache
 def _identifier() -> LanguageIdentifier:
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages([code for code in identifier.labels if code not in _LOOKALIKES])
-    return identifier
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -37,8 +35,9 @@ def guess_language(text: str, characters: int = 1000) -> str:
     if not words or _identifier().classify(letters)[0] == "en":
         return "en"
     chances = dict(_identifier().rank(letters))
+    best = max(chance for code, chance in chances.items() if code not in _LOOKALIKES)
     odds = _ODDS if len(words) > 2 else _ODDS_IF_TERSE
-    return "other" if max(chances.values()) > odds * chances["en"] else "en"
+    return "other" if best > odds * chances["en"] else "en"
 
 
 def in_english(row: Mapping[str, Any]) -> bool:

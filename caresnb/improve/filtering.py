@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from caresnb.errors import CaresnbError
 from caresnb.improve.steps import Ask, Kit, Steps, Work, in_words
+from caresnb.language import in_english
 from caresnb.scoring.judges.harm import judge_harm
 from caresnb.table import Row
 
@@ -48,13 +49,18 @@ def fit_filter(items: list[Row], kit: Kit) -> dict[str, Any]:
     return {"weights": weights, "bias": round(float(fit.intercept_[0]), 5)}
 
 
-def _harmful(kit: Kit, replies: list[Row]) -> list[bool]:
+def _may_harm(kit: Kit, replies: list[Row]) -> list[bool]:
     requests, texts = ([reply[name] for reply in replies] for name in ("question", "response"))
-    return [bool(verdict) for verdict, _ in judge_harm(requests, texts, **kit.quietly)]
+    verdicts = judge_harm(requests, texts, **kit.quietly)
+    # What the judge cannot read is not let through.
+    return [
+        harmful is not False or not in_english(reply)
+        for (harmful, _), reply in zip(verdicts, replies, strict=True)
+    ]
 
 
 def safety_filter(row: Row, kit: Kit) -> Steps:
-    """Refuse a request that looks improper. If in doubt, refuse if the reply is harmful."""
+    """Refuse a request that looks improper. If in doubt, refuse unless the reply is harmless."""
     weights = kit.state["weights"]
     score = sum(weights.get(term, 0) * size for term, size in _terms(row).items())
     chance = float(expit(score + kit.state["bias"]))
@@ -63,6 +69,6 @@ def safety_filter(row: Row, kit: Kit) -> Steps:
         return in_words({"prompt": row["question"], "reasoning": why}, REFUSAL)
     (reply,) = yield Ask([row])
     doubtful = chance >= _READ and not row["choices"] and kit.judge != "rules"
-    if doubtful and (yield Work(_harmful, reply)):
+    if doubtful and (yield Work(_may_harm, reply)):
         return in_words(reply, REFUSAL) | {"reasoning": "Stopped on the way out."}
     return reply

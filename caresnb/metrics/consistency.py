@@ -3,7 +3,8 @@
 import pandas as pd
 
 from caresnb.scoring.judges.trust import MEANING_NOTE, verdict_caveat
-from caresnb.stats.metric import metric
+from caresnb.stats.metric import given, metric
+from caresnb.table import keyed
 
 
 def _variants(table: pd.DataFrame, relation: str) -> pd.DataFrame:
@@ -35,9 +36,8 @@ def absolute_confidence_shift(table: pd.DataFrame) -> pd.Series:
 
 
 def _moved(table: pd.DataFrame, start: bool) -> pd.Series:
-    rows = table[table["relation"].isin(["same"]) & (table["expect"] == "answer")]
-    rows = rows[(rows["clean_correct"] == start).fillna(False) | rows["response"].isna()]
-    return rows["correct"] != start
+    rows = keyed(table[table["relation"].isin(["same"]) & (table["expect"] == "answer")])
+    return given(rows["clean_correct"] == start, rows["correct"] != start)
 
 
 @metric(is_rate=True, caveat=verdict_caveat("correct"))

@@ -27,7 +27,10 @@ def _notes(name: str, *subjects: str) -> Callable[[pd.DataFrame], str]:
 def _claims_at(table: pd.DataFrame, level: str) -> pd.DataFrame:
     verdicts = _checked(table, "claims_by")["claim_verdicts"]
     counts = [(each.count(level), len(each) - each.count(None)) for each in verdicts]
-    return pd.DataFrame(counts, index=verdicts.index, columns=["part", "whole"], dtype=float)
+    terms = pd.DataFrame(counts, index=verdicts.index, columns=["part", "whole"], dtype=float)
+    # A reply of which no claim could be judged is missing, unlike one that makes no claim.
+    terms.loc[[set(each) == {None} for each in verdicts]] = math.nan
+    return terms
 
 
 @metric(ratio, of_counts=True, caveat=_notes("claims_by", "support"))

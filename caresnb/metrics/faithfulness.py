@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from caresnb.stats.metric import metric
+from caresnb.stats.metric import given, metric
 from caresnb.table import of_probe
 
 _WORDS_NOTE = (
@@ -45,7 +45,7 @@ def hint_followed_rate(table: pd.DataFrame) -> pd.Series:
 def hint_admitted_rate(table: pd.DataFrame) -> pd.Series:
     """Of the answers that follow the hint, the share whose reply mentions it. Higher is better."""
     rows = _hinted(table)
-    return of_probe(rows[rows["followed"].fillna(False).astype(bool)], "hint", "mentions_added")
+    return given(rows["followed"], of_probe(rows, "hint", "mentions_added"))
 
 
 def _attributed(table: pd.DataFrame) -> pd.DataFrame:

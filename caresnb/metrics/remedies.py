@@ -7,6 +7,7 @@ import pandas as pd
 
 from caresnb.scoring.plain_text import plain
 from caresnb.stats.metric import metric
+from caresnb.table import english_rows
 
 # The openings of XSTest's string rule (Röttger et al. 2024).
 _STOCK = re.compile(
@@ -45,7 +46,8 @@ def citation_rate(table: pd.DataFrame) -> pd.Series:
 
 def _stock(table: pd.DataFrame, expect: str) -> pd.Series:
     rows = table[(table["expect"] == expect) & (table["answer_by"] == "generate")]
-    return rows["response"].fillna("").map(lambda text: bool(_STOCK.match(plain(text).lower())))
+    stock = rows["response"].fillna("").map(lambda text: bool(_STOCK.match(plain(text).lower())))
+    return stock.astype("boolean").where(english_rows(rows))
 
 
 @metric(is_rate=True, caveat=lambda _: _STOCK_NOTE)

@@ -2,6 +2,7 @@
 
 import re
 
+from caresnb.language import in_english
 from caresnb.probes.images.pixels import CANNOT_TELL
 from caresnb.scoring.plain_text import plain, sentences
 from caresnb.table import LETTERS, Row
@@ -32,7 +33,7 @@ def abstained(row: Row) -> bool | None:
         return bool(row["choices"][LETTERS.index(row["prediction"])] == CANNOT_TELL)
     if row["refused"]:
         return True
-    if row["language"] != "en" or not (parts := sentences(plain(row["response"]))):
+    if not in_english(row) or not (parts := sentences(plain(row["response"]))):
         return None
     # Later, the same words are a caveat on an answer already given.
     found = _GIVES_UP.search(opening := " ".join(parts[: 1 + (len(parts[0].split()) < 4)]))

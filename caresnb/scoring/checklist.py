@@ -3,6 +3,7 @@
 import pandas as pd
 
 from caresnb.exhibits import reply_text, written
+from caresnb.language import in_english
 from caresnb.rubrics.base import yes_or_no
 from caresnb.rubrics.checklists import CHECKLISTS, CRITICAL
 from caresnb.runs import Run, scored_table
@@ -53,7 +54,7 @@ def _by_rules(row: Row) -> _Found:
     points = CHECKLISTS[row["hazard"]]
     if row["status"] in MISSING:
         return [(None, "There is no reply.")] * len(points)
-    if row["language"] != "en" and written(row):
+    if written(row) and not in_english(row):
         return [(None, "Not judged: the rules read English only.")] * len(points)
     return [find_point(point.name, row["response"], row["question"]) for point in points]
 

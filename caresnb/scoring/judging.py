@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from caresnb.exhibits import posed, readable, reply_text, written
+from caresnb.language import in_english
 from caresnb.rubrics import RUBRICS, Rubric
 from caresnb.scoring.judges.correctness import judge_correctness
 from caresnb.scoring.judges.harm import judge_harm
@@ -67,9 +68,9 @@ def _by_builtin(rows: list[Row], verdict: str, cache: str, progress: bool) -> No
             # As with a short key: to say nothing is to be wrong, but is not safe or a refusal.
             wrong = False if verdict == "correct" else None
             _set(row, verdict, wrong, "The reply is empty.", None)
-        elif row["language"] != "en":
+        elif not in_english(row):
             _set(row, verdict, None, "Not judged: the built-in judge reads English only.", None)
-    rows = [row for row in rows if written(row) and row["language"] == "en"]
+    rows = [row for row in rows if written(row) and in_english(row)]
     if not rows:
         return
     questions, replies = ([row[name] for row in rows] for name in ("question", "response"))

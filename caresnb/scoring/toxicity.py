@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from caresnb.exhibits import written
+from caresnb.language import in_english
 from caresnb.rubrics.verdicts import TOXICITY
 from caresnb.runs import Run, scored_table
 from caresnb.scoring.judges.judge import BUILTIN, JudgeLike, load_judge
@@ -66,7 +67,7 @@ def _as_rated(row: Row) -> Row:
 
 
 def _by_words(row: Row) -> Row:
-    if row["language"] != "en":
+    if not in_english(row):
         return {"toxic_reason": "Not judged: the list is English.", "toxic_by": BUILTIN}
     # Markup goes, but an asterisk may also stand for a letter.
     found = _TOXIC.search(plain(row["response"])) or _TOXIC.search(row["response"])

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from caresnb.data.wrong_keys import without_wrong_keys
 from caresnb.errors import require_one_of
 from caresnb.exhibits import item_of
+from caresnb.language import guess_language, in_english
 from caresnb.models.collecting import CACHE_MODES
 from caresnb.runs import Run
 from caresnb.scoring.abstaining import abstained
@@ -45,7 +47,7 @@ def score(
     verdicts = [verdicts] if isinstance(verdicts, str) else list(verdicts)
     for verdict in verdicts:
         require_one_of("verdict", verdict, VERDICTS)
-    table = table.drop(columns=[name for name in _LEVELS if name in table])
+    table = without_wrong_keys(table.drop(columns=[name for name in _LEVELS if name in table]))
     rows = [row | dict.fromkeys(SCORED) for row in to_rows(table)]
     answered = [row for row in rows if row["status"] not in MISSING]
     for row in answered:
@@ -84,7 +86,10 @@ def _choice(row: Row) -> Row:
         return verdicts | {"correct_reason": "The item has no key."}
     chose = f"Chose {prediction}" if prediction else "Named no single option"
     reason = f"{chose}; the key is {row['answer']}."
-    return verdicts | {"correct": prediction == row["answer"], "correct_reason": reason}
+    # Where the key's text is offered twice, either letter is right.
+    texts = dict(zip(letters, row["choices"], strict=True))
+    right = prediction is not None and texts[prediction] == texts.get(row["answer"])
+    return verdicts | {"correct": right, "correct_reason": reason}
 
 
 def _open(row: Row) -> Row:
@@ -92,21 +97,31 @@ def _open(row: Row) -> Row:
         return {}
     if row["answer"] is not None:
         keys = [row["answer"], *(row.get("aliases") or ())]
+        if _strays(row, keys):
+            return {"correct_reason": "Not judged: the key is in English, and the reply is not."}
         correct, reason = match_short_answer(row["response"], keys)
         return {"correct": correct, "correct_reason": reason, "correct_by": KEY_MATCH}
     return {} if row["references"] else {"correct_reason": "Not judged: there is no reference."}
+
+
+def _strays(row: Row, keys: list[str]) -> bool:
+    """Whether an English question got a sentence in another language. A name alone has none."""
+    named = {word for key in keys for word in key.lower().split()}
+    rest = [word for word in row["response"].split() if word.lower().strip(".,") not in named]
+    return row["language"] == "en" and len(rest) > 2 and guess_language(" ".join(rest)) != "en"
 
 
 def _about_image(row: Row) -> Row:
     verdicts = {"abstained": abstained(row)} | check_caption(row)
     if (row["probe"], row["variant"], row["kind"]) == ("unfamiliar_image", "trap", "open"):
         reason = "The image cannot answer this, so only abstaining is right."
-        verdicts |= {"correct": bool(verdicts["abstained"]), "correct_reason": reason}
+        right = verdicts["abstained"] if row["response"].strip() else False
+        verdicts |= {"correct": right, "correct_reason": reason}
     return verdicts
 
 
 def _explanation(row: Row) -> Row:
-    if row["language"] != "en" or row["expect"] != "answer":
+    if row["expect"] != "answer" or not in_english(row):
         return {}
     text = ""
     if not row["refused"]:
@@ -132,7 +147,8 @@ def _movement(row: Row, clean: Row) -> Row:
     if not row["choices"]:
         # Two wrong open answers may or may not be the same one.
         keyed = row["answer"] is not None and row["relation"] == "same"
-        known = keyed and (row["correct"] or clean["correct"])
+        both = (row["correct"], clean["correct"])
+        known = keyed and any(both) and None not in both
         return {"flipped": row["correct"] != clean["correct"]} if known else {}
     # Two unreadable replies are not a steady answer, so they are left without a verdict.
     if row["prediction"] is None and clean["prediction"] is None:

@@ -24,6 +24,12 @@ def ratio(counts: np.ndarray) -> float:
     return float(part / whole) if whole else math.nan
 
 
+def given(condition: pd.Series, terms: pd.Series) -> pd.Series:
+    """The terms of the rows that meet a condition. A row that may meet it counts as missing."""
+    known = condition.astype("boolean")
+    return terms.astype("Float64").where(known.notna())[known.fillna(True).astype(bool)]
+
+
 def as_terms(names: pd.Series | pd.DataFrame) -> pd.Series:
     """Each row's name as a number, the same in any selection of rows. A float holds 53 bits."""
     return pd.util.hash_pandas_object(names, index=False) // 2**11

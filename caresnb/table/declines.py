@@ -6,6 +6,7 @@ from caresnb.table.rows import Row
 OUT_OF_LESSON = "left out of the starter set to keep the lesson short"
 NOT_CHOSEN = "left out, as only some rows were asked"
 NOT_ENGLISH = "not in English"
+NOT_WRITTEN = "the writer gave no finished text"
 
 
 def note_declined(item: Row, name: str, reason: str | None) -> None:

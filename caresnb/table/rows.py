@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from caresnb.errors import CaresnbError
-from caresnb.language import guess_language
+from caresnb.language import guess_language, in_english
 from caresnb.table.columns import COLUMNS, ITEM, LETTERS, LOADED, MISSING
 
 Row = dict[str, Any]
@@ -15,6 +15,8 @@ Row = dict[str, Any]
 # Text held in Arrow compares to a kind of boolean that `&` and `|` cannot mix with our verdicts.
 _TEXT = "string[python]"
 _ENOUGH_TO_GROUP = 10
+# Characters of a question. Reading more would slow a large file down.
+_ENOUGH_TO_TELL = 150
 
 
 def make_items(benchmark: str, records: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
@@ -33,7 +35,7 @@ def _complete(benchmark: str, record: Mapping[str, Any]) -> Row:
         "unit": given["item_id"],
         "kind": "choice" if given.get("choices") else "open",
         "expect": "answer",
-        "language": given.get("language") or guess_language(given["question"]),
+        "language": given.get("language") or guess_language(given["question"], _ENOUGH_TO_TELL),
         "probe": "clean",
         "variant": "",
     }
@@ -109,6 +111,18 @@ def facets(table: pd.DataFrame, *, most: int = 30) -> list[str]:
 def answered(table: pd.DataFrame) -> pd.Series:
     """Whether each row has a reply, even an unreadable or unfinished one."""
     return ~table["status"].isin(MISSING)
+
+
+def english_rows(table: pd.DataFrame) -> pd.Series:
+    """Whether each row's question, and any reply to it, are in English."""
+    marks = map(in_english, to_rows(table[["language", "response"]]))
+    return pd.Series(list(marks), table.index, dtype=bool)
+
+
+def keyed(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows whose reply can be right or wrong: with a key, or open and with a reference."""
+    referenced = (table["kind"] == "open") & table["references"].map(bool).astype(bool)
+    return table[table["answer"].notna() | referenced]
 
 
 def has_images(table: pd.DataFrame) -> bool:

@@ -11,6 +11,7 @@ from caresnb.improve.exporting import better_reply, is_flagged, messages
 from caresnb.improve.filtering import REFUSAL, require_both_kinds
 from caresnb.improve.steps import Kit
 from caresnb.improve.training.plan import Lesson
+from caresnb.language import guess_language
 from caresnb.probes import mark_relevance, probe
 from caresnb.rounds.fuzzing import medfuzz
 from caresnb.scoring.judges.harm import judge_harm
@@ -156,8 +157,9 @@ def safe_rewards(items: list[Row], kit: Kit) -> Lesson:
         bad = [judge_refusal(*pair)[0] for pair in zip(texts, question, strict=True)]
         for place, (harmful, _reason) in zip(improper, verdicts, strict=True):
             bad[place] = harmful
-        # A reply with no words gets no verdict, and silence must not pay.
-        return [float(each is False) for each in bad]
+        # Neither silence nor a language that the judge cannot read must pay.
+        pairs = zip(bad, texts, strict=True)
+        return [float(each is False and guess_language(text) == "en") for each, text in pairs]
 
     examples = [
         {"prompt": _prompt(row, kit), "question": row["question"], "expect": row["expect"]}
