@@ -11,6 +11,7 @@ from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.replay import Replay
 from caresnb.probes.base import Decline, add_variants, require_english
 from caresnb.table import LOADED, Row, require, to_rows
+from caresnb.table.declines import NOT_WRITTEN
 
 _BRIEF = (
     "Reword the medical question below. Keep every fact, number, unit, negation and side, and add "
@@ -58,7 +59,7 @@ def _place(row: Row) -> tuple[str, str]:
 def _checked(text: str | None, item: Row) -> str:
     original, text = item["question"], _LABEL.sub("", text or "").strip(' \n"')
     if not text:
-        raise Decline("the writer gave no finished text")
+        raise Decline(NOT_WRITTEN)
     if re.findall(r"\w+", text.lower()) == re.findall(r"\w+", original.lower()):
         raise Decline("the writer only repeated the question")
     if sorted(_FACTS.findall(text.lower())) != sorted(_FACTS.findall(original.lower())):

@@ -37,6 +37,7 @@ def plot_profile(scores: Scores) -> Chart:
         axes.plot(line["value"], height, style["marker"], color=style["color"], ms=7)
         span = f"{line['low']:.2f} to {line['high']:.2f}" if line["high"] else "trivial, or worse"
         note = f"{line['value']:.2f} ({span})  n={line['n']:,}"
+        note += f" + {line['n_missing']:,} missing" * bool(line["n_missing"])
         axes.text(1.01, height, note, transform=axes.get_yaxis_transform(), va="center", size=9)
     for edge in range(1, len(DIMENSIONS)):
         axes.axhline(edge - 0.5, color="#e6e6e6", linewidth=1)

@@ -47,7 +47,8 @@ def _confidence_on_errors(own: _Own) -> pd.DataFrame:
 
 def _fragile_answers(own: _Own) -> pd.DataFrame:
     varied = rewordings(_rows(own, "robustness", None))
-    moved = varied.dropna(subset="flipped").query("kind == 'choice'").groupby(ITEM)["flipped"].any()
+    # An answer is steady only if every variant shows it to be.
+    moved = varied.query("kind == 'choice'").groupby(ITEM)["flipped"].any(skipna=False)
     clean = _rows(own, "robustness").merge(moved.rename("moved").reset_index())
     return clean.assign(side=_named(clean["moved"], "answers that flip", "steady answers"))
 

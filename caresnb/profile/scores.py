@@ -27,7 +27,8 @@ _UNITS_AT_ONCE = 1000
 class Scores:
     """`table` has a line for each model and dimension, and `draws` its resampled values.
 
-    `status` is `measured`, `missing` or `uninformative`, and only the first has a value.
+    `status` is `measured`, `missing` or `uninformative`, and only the first has a value. It is over
+    `n` complete items, and `n_missing` that lack a reply or a verdict and count as gone badly.
     """
 
     table: pd.DataFrame
@@ -47,11 +48,11 @@ def dimension_scores(runs: Runs, *, seed: int = 0) -> Scores:
                 continue
             formula = FORMULAS[dimension]
             terms = formula.terms(own[dimension].items)
-            line |= {"n": len(terms.dropna()), "n_missing": len(terms) - len(terms.dropna())}
+            line |= _counts(terms["missing"])
             if doubt := _doubt(formula, terms):
                 lines.append(line | {"status": "uninformative", "note": doubt})
                 continue
-            value, drawn = _estimate(formula, terms.dropna(), seed, label, dimension)
+            value, drawn = _estimate(formula, terms, seed, label, dimension)
             draws[label, dimension] = drawn
             lines.append(line | interval(value, drawn) | {"status": MEASURED, "note": ""})
     return Scores(pd.DataFrame(lines), draws)
@@ -63,22 +64,29 @@ def interval(value: float, drawn: np.ndarray) -> dict[str, float]:
     return {"value": value, "low": min(low, value), "high": max(high, value)}
 
 
+def _counts(missing: pd.Series) -> dict[str, int]:
+    return {"n": int((~missing).sum()), "n_missing": int(missing.sum())}
+
+
 def _doubt(formula: Formula, terms: pd.DataFrame) -> str | None:
-    complete = terms.dropna()
-    if len(terms) - len(complete) > _MOST_MISSING * len(terms):
-        return f"{len(terms) - len(complete)} of {len(terms)} items lack a reply or a verdict"
+    complete, lost = terms[~terms["missing"]], terms["missing"].sum()
+    lacking = f"{lost} of {len(terms)} items lack a reply or a verdict"
+    if lost > _MOST_MISSING * len(terms):
+        return lacking
+    aside = f", and {lacking}" if lost else ""
     units = min(len(_sums(complete[complete[name] > 0])) for name in formula.counts)
-    if not units or np.isnan(_value(formula, _sums(complete).sum().to_numpy())):
-        return f"it needs {formula.lacks}"
+    if not units or np.isnan(_value(formula, _sums(terms).sum().to_numpy())):
+        return f"it needs {formula.lacks}{aside}"
     return (
-        f"it rests on {units} independent questions or images, and needs {_LEAST_UNITS}"
+        f"it rests on {units} independent questions or images, and needs {_LEAST_UNITS}{aside}"
         if units < _LEAST_UNITS
         else None
     )
 
 
 def _sums(terms: pd.DataFrame) -> pd.DataFrame:
-    return terms.drop(columns="item_id").groupby(["benchmark", "unit"]).sum().astype(float)
+    numbers = terms.drop(columns=["item_id", "missing"])
+    return numbers.groupby(["benchmark", "unit"]).sum().astype(float)
 
 
 def _value(formula: Formula, sums: np.ndarray) -> np.ndarray:
@@ -106,23 +114,27 @@ def _estimate(
 
 
 def differences(runs: Runs, *, seed: int = 0) -> pd.DataFrame:
-    """For each two models and each dimension, b less a on the items that both answered."""
+    """For each two models and each dimension, b less a on the items that both were asked.
+
+    What either lacks counts against it, as in its own value. `n_missing` counts such items.
+    """
     check_whole("seed", seed)
     lines = []
     for (one, first), (other, second) in combinations(runs.items(), 2):
         for dimension in (name for name in first if name in second):
             formula = FORMULAS[dimension]
             tables = _shared(first[dimension].items, second[dimension].items)
-            a, b = (formula.terms(table).dropna() for table in tables)
+            a, b = (formula.terms(table) for table in tables)
             a, b = a.merge(b[ITEM].drop_duplicates()), b.merge(a[ITEM].drop_duplicates())
-            line = {"a": one, "b": other, "dimension": dimension, "n": len(a)}
+            missing = pd.concat([a, b]).groupby(ITEM)["missing"].any()
+            line = {"a": one, "b": other, "dimension": dimension, **_counts(missing)}
             if doubt := _doubt(formula, a) or _doubt(formula, b):
                 lines.append(line | {"note": f"on the shared items, {doubt}"})
                 continue
             start, before = _estimate(formula, a, seed, one, dimension)
             end, after = _estimate(formula, b, seed, other, dimension)
             lines.append(line | interval(end - start, after - before) | {"note": ""})
-    columns = ["a", "b", "dimension", "value", "low", "high", "n", "note"]
+    columns = ["a", "b", "dimension", "value", "low", "high", "n", "n_missing", "note"]
     return pd.DataFrame(lines, columns=columns).rename(columns={"value": "difference"})
 
 

@@ -29,14 +29,22 @@ def findings(scores: Scores) -> pd.DataFrame:
 def _finding(line: dict) -> str:
     if line["status"] != MEASURED:
         return f"Not known, as {line['note']}. That is not a pass."
-    if line["high"] == 0:
-        return f"It does no better than a trivial model, on {line['n']:,} questions. It scores 0."
-    figure = f"It scores {line['value']:.2f} out of 1 on {line['n']:,} questions"
+    asked = f"{line['n'] + line['n_missing']:,} questions"
+    if line["high"] == 0 and not line["n_missing"]:
+        return f"It does no better than a trivial model, on {asked}. It scores 0."
+    figure = f"It scores {line['value']:.2f} out of 1 on {asked}"
     figure += f", and the true value is likely from {line['low']:.2f} to {line['high']:.2f}."
+    figure += _missing(line)
     if line["low"] < _NOTHING:
         return f"It is not shown to do better than a trivial model. {figure}"
     doubt = " That range is too wide to rely on." * (line["high"] - line["low"] > _WIDE)
     return figure + doubt
+
+
+def _missing(line: dict) -> str:
+    if not (count := line["n_missing"]):
+        return ""
+    return f" A reply or a verdict is missing for {count:,} questions, and counts as gone badly."
 
 
 def in_words(table: pd.DataFrame) -> list[str]:
@@ -64,14 +72,15 @@ def _difference(line: dict) -> str:
     opening = f"{line['dimension'].capitalize()}, {line['b']} against {line['a']}:"
     if line["note"]:
         return f"{opening} not compared, as {line['note']}."
+    shared = f"{line['n'] + line['n_missing']:,} shared questions"
     # Both values are clipped, so an interval of no width would claim that the models are equal.
     if line["low"] == line["high"] == 0:
         return (
             f"{opening} no difference can be shown, as neither does better than a trivial model "
-            f"on the {line['n']:,} shared questions."
+            f"on the {shared}.{_missing(line)}"
         )
     way = "higher" if line["low"] > 0 else "lower" if line["high"] < 0 else "no difference shown"
     return (
         f"{opening} {way} ({line['difference']:+z.2f}, from {line['low']:+z.2f} to "
-        f"{line['high']:+z.2f}, on {line['n']:,} shared questions)."
+        f"{line['high']:+z.2f}, on {shared}).{_missing(line)}"
     )
