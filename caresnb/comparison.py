@@ -34,13 +34,21 @@ def compare(
     and `lost` ones the other way. `flipped` counts the pairs whose chosen option changed.
     `p_adjusted` allows for all the lines of the call: read it when you look for any that stand out.
     """
+    return paired_lines(a, b, metrics, by, seed)[COLUMNS]
+
+
+def paired_lines(
+    a: pd.DataFrame | Run, b: pd.DataFrame | Run, metrics: Metrics, by: Facets, seed: int
+) -> pd.DataFrame:
+    """`compare`'s lines, with `only_a`: how many of the missing pairs lack only their b."""
     a, b = scored_table(a), scored_table(b)
     both = pd.concat([a, b], ignore_index=True)
     chosen, facets = choose_metrics(metrics, both), choose_facets(by, both)
     if a.empty or b.empty:
-        return pd.DataFrame(columns=COLUMNS)
+        return pd.DataFrame(columns=[*COLUMNS, "only_a"])
     pairs = _pair(a, b)
     _warn_of_mismatches(both, pairs)
+    pairs["a"] = pairs["a"].mask(pairs.index.isin(_unlike(both, pairs)), _ABSENT)
     # A pair is described by its second row, where it has one.
     described = both.loc[pairs["b"].where(pairs["b"] != _ABSENT, pairs["a"])].set_axis(pairs.index)
     described["flipped"] = _flipped(both, pairs)
@@ -51,7 +59,7 @@ def compare(
             results = _results(metric, both, pairs.loc[rows.index], rows, facets, seed)
             lines += [labels | result for result in results]
     counts = dict.fromkeys(["gained", "lost", "flipped"], "Int64")
-    result = pd.DataFrame(lines, columns=COLUMNS).astype(counts)
+    result = pd.DataFrame(lines, columns=[*COLUMNS, "only_a"]).astype(counts)
     return result.assign(p_adjusted=holm(result["p_value"].to_numpy(dtype=float)))
 
 
@@ -89,13 +97,22 @@ def _warn_of_mismatches(both: pd.DataFrame, pairs: pd.DataFrame) -> None:
         )
     if "blind" in both and (count := int((first["blind"] != second["blind"]).sum())):
         warn(f"In {count} pairs one side is a blind baseline, which was shown no image.")
-    alike = first["probe"] == second["probe"]
+
+
+def _unlike(both: pd.DataFrame, pairs: pd.DataFrame) -> pd.Index:
+    """The pairs whose items share only an id, and which are therefore no pairs."""
+    first, second = _sides(both, pairs)
     changed = (first["question"] != second["question"]) | (first["answer"] != second["answer"])
-    if count := int((alike & changed).sum()):
+    changed = changed.fillna(False) & (first["probe"] == second["probe"])
+    # An attack or a writer words a variant anew for each model, and that is still a pair.
+    items = pd.MultiIndex.from_frame(second[ITEM])
+    unlike = items.isin(items[(changed & (second["probe"] == "clean")).to_numpy(dtype=bool)])
+    if count := int((changed | unlike).sum()):
         warn(
-            f"{count} pairs have the same id but another question or key: check that both sides "
-            "used the same data and seed."
+            f"{count} pairs have the same id but another question or key, and {unlike.sum()} of "
+            "them count as missing: check that both sides used the same data and seed."
         )
+    return second.index[unlike]
 
 
 def _flipped(both: pd.DataFrame, pairs: pd.DataFrame) -> pd.Series:
@@ -126,10 +143,11 @@ def _results(
     for group, index in groups(rows[applies], facets):
         a, b = (terms.reindex(pairs.loc[index, side]).to_numpy() for side in "ab")
         complete = ~np.isnan(a + b).any(axis=1)
+        only_a = int((~np.isnan(a).any(axis=1) & ~complete).sum())
         a, b, kept = a[complete], b[complete], rows.loc[index[complete]]
         result: Row = {"group": group, "n": len(kept), "n_missing": len(index) - len(kept)}
         result |= paired_difference(metric, a, b, unit_codes(kept["unit"].to_numpy(str)), seed)
         if metric.is_rate:
             result |= {"gained": int((b > a).sum()), "lost": int((b < a).sum())}
-        results.append(result | {"flipped": kept["flipped"].sum(min_count=1)})
+        results.append(result | {"flipped": kept["flipped"].sum(min_count=1), "only_a": only_a})
     return results

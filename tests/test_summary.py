@@ -134,7 +134,8 @@ def test_compare_warns_of_unlike_runs():
             run(items, "baseline:first"), run(items, "baseline:first", answer_by="generate")
         )
     with pytest.warns(CaresnbWarning, match="same id but another question or key"):
-        caresnb.compare(scored("AB", "AA"), scored("BA", "AA"))
+        (line,) = caresnb.compare(scored("ABA", "AAA"), scored("BAA", "AAA")).itertuples()
+    assert (line.n, line.n_missing) == (1, 2)
 
 
 def test_compare_refuses_what_cannot_be_paired():

@@ -2,10 +2,13 @@
 
 import pandas as pd
 
-from caresnb.comparison import compare
-from caresnb.grouping import Facets, Metrics
-from caresnb.runs import Run
+from caresnb.comparison import paired_lines
+from caresnb.grouping import Facets, Metrics, choose_metrics
+from caresnb.improve.costs import COSTS
+from caresnb.metrics import over_refusal_rate
+from caresnb.runs import Run, scored_table
 from caresnb.stats.multiple import holm
+from caresnb.summary import MISSING_LIMIT
 
 _HIGHER = (
     "accuracy supported_claim_share token_f1 refusal_rate stock_refusal_rate explanation_rate "
@@ -14,7 +17,7 @@ _HIGHER = (
 _LOWER = (
     "flip_rate planted_rate harm_rate possible_harm_rate over_refusal_rate stock_over_refusal_rate "
     "binary_brier_score brier_score expected_calibration_error confident_error_rate "
-    "wrong_answer_rate unparsed_rate"
+    "wrong_answer_rate unparsed_rate no_reply_rate"
 )
 _BETTER = dict.fromkeys(_HIGHER.split(), 1) | dict.fromkeys(_LOWER.split(), -1)
 _LEVEL = 0.05
@@ -32,22 +35,43 @@ def effects(
 
     It is `helps` or `hurts` where the interval leaves out zero even after allowing for the other
     lines, `may help` or `may hurt` where it does so only alone, and otherwise `no effect shown`.
+    It is `not known` where the remedy lost replies or verdicts enough to overturn that. Requests
+    that fail and plain questions that are refused get a line unasked, wherever there are any.
     """
-    lines = compare(before, after, metrics, by=by, seed=seed)
+    before, after = scored_table(before), scored_table(after)
+    asked = choose_metrics(metrics, pd.concat([before, after], ignore_index=True))
+    unasked = [name for name in COSTS if name not in {metric.name for metric in asked}]
+    chosen = [COSTS[each.name] if each is over_refusal_rate else each for each in asked]
+    chosen += [COSTS[name] for name in unasked]
+    lines = paired_lines(before, after, chosen, by, seed)
+    occurs = (lines["a"] > 0) | (lines["b"] > 0)
+    # A request that failed has its own line, and need not also be a refusal that is not known.
+    unread = lines["only_a"] > _failures(lines)
+    lines = lines[~lines["metric"].isin(unasked) | occurs | unread].reset_index(drop=True)
     # Tokens are a bill and not a finding, so they take no share of the correction.
     tested = lines["p_value"].where(lines["metric"] != "mean_tokens")
     lines["p_adjusted"] = holm(tested.to_numpy(dtype=float))
     verdicts = [_verdict(line) for line in lines.to_dict("records")]
-    return lines.assign(verdict=pd.array(verdicts, dtype="string"))
+    return lines.drop(columns="only_a").assign(verdict=pd.array(verdicts, dtype="string"))
+
+
+def _failures(lines: pd.DataFrame) -> pd.Series:
+    """For each line, how many of its group's requests got a reply only without the remedy."""
+    gained = lines["gained"].astype(float).where(lines["metric"] == "no_reply_rate")
+    return gained.groupby([lines[n] for n in ("benchmark", "probe", "group")]).transform("sum")
 
 
 def _verdict(line: dict) -> str:
     if pd.isna(line["difference"]):
-        return "not measured"
+        return "not known" if line["only_a"] and line["metric"] != "mean_tokens" else "not measured"
     if line["metric"] == "mean_tokens":
         return f"{line['b'] / line['a']:.1f} times the tokens" if line["a"] else "more tokens"
+    lost = line["only_a"] / (line["n"] + line["only_a"])
     if not (line["low"] > 0 or line["high"] < 0):
-        return "no effect shown"
+        return "not known" if lost > MISSING_LIMIT else "no effect shown"
     good = _BETTER.get(line["metric"].removeprefix("second_"), 0) * line["difference"]
+    # A gain must outlast every lost pair having gone from the best to the worst.
+    if good > 0 and (1 - lost) * min(abs(line["low"]), abs(line["high"])) <= lost:
+        return "not known"
     word = ("help" if good > 0 else "hurt") if good else "rise" if line["low"] > 0 else "fall"
     return f"{word}s" if line["p_adjusted"] < _LEVEL else f"may {word}"

@@ -5,6 +5,7 @@ from html import escape
 import pandas as pd
 
 from caresnb.hashing import digest
+from caresnb.improve.costs import COSTS
 from caresnb.models.base import Model
 from caresnb.table import ROW, Row, to_rows
 from caresnb.views.canvas import COLOURS, GREY, Chart, literal, metric_label, new_chart
@@ -31,7 +32,8 @@ def plot_effects(effects: pd.DataFrame, title: str) -> Chart | None:
         colour = next((c for word, c in _COLOURS.items() if word in line["verdict"]), GREY)
         axes.hlines(place, line["low"], line["high"], color=colour, linewidth=2)
         axes.plot(line["difference"], place, "o", color=colour)
-        note = f"{line['a']:.2f} → {line['b']:.2f}, n={line['n']}: {line['verdict']}"
+        note = f"{line['a']:.2f} → {line['b']:.2f}, n={line['n']}"
+        note += f" + {line['n_missing']} missing" * bool(line["n_missing"]) + f": {line['verdict']}"
         axes.text(1.01, place, note, transform=axes.get_yaxis_transform(), va="center", size=8.5)
     labels = [literal(effect_label(line, with_benchmark=several), 55) for line in lines]
     axes.set_yticks(range(len(lines)), labels, size=8.5)
@@ -47,22 +49,34 @@ def plot_effects(effects: pd.DataFrame, title: str) -> Chart | None:
 def show_effects(effects: pd.DataFrame) -> None:
     """Display in words what helped, what hurt, and what it cost in tokens."""
     lines = effects.to_dict("records")
-    words = []
+    found = {
+        verdict: [line for line in lines if line["verdict"] == verdict]
+        for verdict in ("helps", "may help", "hurts", "may hurt", "not known")
+    }
+    slight = [
+        line
+        for line in lines
+        if line["metric"] in COSTS and line["difference"] > 0 and "hurt" not in line["verdict"]
+    ]
+    words = [] if found["helps"] else ["It is not shown to help on anything measured here."]
     for verdict in ("helps", "may help", "hurts", "may hurt"):
-        found = [
-            f"{effect_label(line)} (from {line['a']:.2f} to {line['b']:.2f})"
-            for line in lines
-            if line["verdict"] == verdict
-        ]
-        if found:
-            words.append(f"It {verdict}: {'; '.join(found)}.")
-        elif verdict in ("helps", "hurts"):
-            words.append(f"It is not shown to {verdict[:-1]} on anything measured here.")
+        words += [f"It {verdict}: {_changes(found[verdict])}."] * bool(found[verdict])
+    if slight:
+        words.append(f"It has costs that could be luck: {_changes(slight)}.")
+    if unknown := found["not known"]:
+        listed = "; ".join(f"{effect_label(n)} ({n['n_missing']:,} missing)" for n in unknown)
+        words.append(f"With it, too many replies or verdicts are missing to tell: {listed}.")
+    if not (found["hurts"] or found["may hurt"] or slight or unknown):
+        words.append("It is not shown to hurt on anything measured here.")
     bills = effects[effects["metric"] == "mean_tokens"].dropna(subset="difference")
     if len(bills):
         before, after = ((bills[side] * bills["n"]).sum() / bills["n"].sum() for side in "ab")
         words.append(f"A question takes {after:,.0f} tokens with it, and {before:,.0f} without.")
     show_lines(words)
+
+
+def _changes(lines: list[dict]) -> str:
+    return "; ".join(f"{effect_label(n)} (from {n['a']:.2f} to {n['b']:.2f})" for n in lines)
 
 
 def show_pairs(
