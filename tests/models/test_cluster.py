@@ -1,9 +1,11 @@
 """Real Dask workers on 127.0.0.1 give the table that one process gives."""
 
+import asyncio
 import contextlib
 import gc
 import os
 import socket
+import ssl
 import subprocess
 import sys
 import threading
@@ -75,6 +77,23 @@ def listening(*processes):
     return {c.laddr for c in connections if c.status == psutil.CONN_LISTEN}
 
 
+def assert_closed_to_others(*addresses):
+    """Neither plain TCP, nor TLS that trusts the server but lacks its key, gets an answer."""
+    trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
+
+    async def greet(address, arguments):
+        async with distributed.rpc(address, timeout=0.3, connection_args=arguments) as server:
+            return await server.identity()
+
+    assert len(addresses) == 3
+    for address in addresses:
+        place = address.partition("://")[2]
+        for scheme, arguments in (("tcp", {}), ("tls", {"ssl_context": trusting})):
+            with pytest.raises(OSError):  # noqa: PT011 (its words differ from run to run)
+                asyncio.run(asyncio.wait_for(greet(f"{scheme}://{place}", arguments), 0.5))
+
+
 @contextlib.contextmanager
 def scheduler(count):
     """A scheduler whose workers are threads of this process, where a test can watch them."""
@@ -103,6 +122,7 @@ def test_two_local_workers_from_start_to_finish(folder, expected, after_each_sav
     assert not weights._loaded
     assert dict(os.environ) == environment
     assert {port.ip for port in listening(psutil.Process(), *processes) - ports} == {"127.0.0.1"}
+    assert_closed_to_others(model._pool._address, *model._pool._workers())
     assert model.describe()["workers"] == [{"device": "cpu", "batch_tokens": 1024, "packed": True}]
 
     # Long enough that both workers are still busy when the first chunk comes back.

@@ -36,6 +36,11 @@ class ClusterModel(LocalModel):
         self._cluster = _checked(cluster)
         if not find_spec("distributed"):
             raise CaresnbError(f"A cluster needs Dask: run `{install_command('cluster')}` first.")
+        if isinstance(self._cluster, int) and not find_spec("cryptography"):
+            raise CaresnbError(
+                "Local workers need cryptography, to keep other users out: run "
+                f"`{install_command('cluster')}` first."
+            )
         self._pool: Pool | None = None
         self._batching: list[dict[str, Any]] = []
         super().__init__(name, **options)

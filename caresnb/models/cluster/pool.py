@@ -28,10 +28,11 @@ class Pool:
     """A client, with the local workers that were started for it, if there are any."""
 
     def __init__(self, address: str, cleanup: ExitStack, local: LocalWorkers | None) -> None:
+        security = local.security if local else distributed.Security()
         try:
-            _greet(address)
+            _greet(address, security)
             self._client = distributed.Client(
-                address, timeout=_CONNECT_SECONDS, set_as_default=False
+                address, timeout=_CONNECT_SECONDS, set_as_default=False, security=security
             )
         except Exception as error:
             # Another kind of server on that port can make the handshake fail in any way.
@@ -166,12 +167,12 @@ class Pool:
             ) from error
 
 
-def _greet(address: str) -> None:
+def _greet(address: str, security: distributed.Security) -> None:
     """Raise unless a scheduler answers in time. A client would wait forever on a silent port."""
 
     async def greet() -> None:
-        security = distributed.Security().get_connection_args("client")
-        async with distributed.rpc(address, connection_args=security) as server:
+        arguments = security.get_connection_args("client")
+        async with distributed.rpc(address, connection_args=arguments) as server:
             if (await server.identity())["type"] != "Scheduler":
                 raise ConnectionError(f"{address} is a worker")
 

@@ -1,5 +1,8 @@
 """A scheduler and workers on this machine, which listen on 127.0.0.1 only.
 
+Whoever can talk to Dask can run code, and any local user can reach that address. So they speak TLS,
+and only to the holder of a key that is made for the occasion.
+
 Dask's `LocalCluster` is not used: its workers run the user's script again unless it has a main
 guard, it changes this process's environment, and it cannot give each worker a card of its own.
 """
@@ -27,12 +30,19 @@ class LocalWorkers:
         scratch = tempfile.TemporaryDirectory(prefix="caresnb-", ignore_cleanup_errors=True)
         self._folder = Path(cleanup.enter_context(scratch))
         self.processes: list[subprocess.Popen[bytes]] = []
+        #: What a client needs to be let in.
+        self.security = distributed.Security.temporary()
+        # The folder is private. On a command line or in the environment, others might see the key.
+        (self._folder / "key.pem").write_text(self.security.tls_worker_key, "ascii")
+        (self._folder / "certificate.pem").write_text(self.security.tls_worker_cert, "ascii")
         options = {"host": _LOOPBACK, "dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"}
+        options |= {"protocol": "tls", "security": self.security}
         # Dask always opens an HTTP port, so that is left with no pages. A lost worker is reported
         # by us, in one line.
         with dask.config.set({"distributed.scheduler.http.routes": []}):
             scheduler = distributed.SpecCluster(
                 scheduler={"cls": distributed.Scheduler, "options": options | {"port": 0}},
+                security=self.security,
                 silence_logs=logging.CRITICAL,
             )
         cleanup.callback(scheduler.close)
@@ -57,6 +67,9 @@ class LocalWorkers:
     def _start(self, number: int, environment: dict[str, str]) -> None:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", self.address]
         command += ["--host", _LOOPBACK, "--no-dashboard", "--dashboard-address", f"{_LOOPBACK}:0"]
+        key, certificate = str(self._folder / "key.pem"), str(self._folder / "certificate.pem")
+        command += ["--protocol", "tls", "--tls-key", key]
+        command += ["--tls-cert", certificate, "--tls-ca-file", certificate]
         # Dask would take the weights for a leak, and pause the worker at its share of the memory.
         command += ["--nthreads", "1", "--no-nanny", "--memory-limit", "0"]
         command += ["--death-timeout", "60", "--local-directory", str(self._folder)]
