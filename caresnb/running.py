@@ -1,5 +1,6 @@
 """Run the six notebooks and the profile through papermill, as `caresnb audit` does."""
 
+import json
 import logging
 import os
 import re
@@ -11,14 +12,17 @@ from typing import Any
 
 from caresnb.errors import CaresnbError
 from caresnb.hashing import digest
+from caresnb.models.endpoint.access import JUDGE_KEY, MODEL_KEY, WRITER_KEY, check_address
 from caresnb.profile.collecting import DIMENSIONS
 from caresnb.profile.weighing import read_numbers
-from caresnb.runs import model_slug
+from caresnb.redaction import redact
+from caresnb.runs import MANIFEST, is_run, model_slug
 from caresnb.settings import READ_BY, read_settings, require_known
 from caresnb.workspace import shipped
 
 _PROFILE = "trust_profile"
 _FOR_PROFILE = ("weights", "floors", "examples")
+_ADDRESSES = {"base_url": MODEL_KEY, "judge_base_url": JUDGE_KEY, "writer_base_url": WRITER_KEY}
 _SAVED = re.compile(r"^Saved (?:the report )?(.+)$", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
@@ -72,6 +76,9 @@ def _checked(parameters: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
         require_known(name, _FOR_PROFILE)
         if name in ("weights", "floors"):
             read_numbers(name, parameters[name])
+        # papermill would save a password in it with each executed notebook.
+        if name in _ADDRESSES and (address := str(parameters[name] or "").strip()):
+            check_address(address, name, _ADDRESSES[name])
         if READ_BY.get(name) == ("improve",):
             raise CaresnbError(f"{name} is for improve.ipynb only: leave it out here.")
     each = {}
@@ -115,7 +122,7 @@ def _execute(folder: Path, executed: Path, name: str, parameters: dict[str, Any]
         cause = (
             _COLOUR.sub("", str(getattr(error, "evalue", error))).strip() or type(error).__name__
         )
-        print(f"{name}: FAILED. {cause}\n  See {output}", file=sys.stderr)
+        print(f"{name}: FAILED. {redact(cause)}\n  See {output}", file=sys.stderr)
         return None
     if notebook.metadata.papermill.get("exception") or any(
         cell.metadata.get("papermill", {}).get("status") == "failed" for cell in notebook.cells
@@ -126,8 +133,16 @@ def _execute(folder: Path, executed: Path, name: str, parameters: dict[str, Any]
     if not (places := _SAVED.findall(printed)):
         print(f"{name}: FAILED. It saved nothing.\n  See {output}", file=sys.stderr)
         return None
-    _tell(f"{name}: done in {time.monotonic() - start:.0f} s")
+    _tell(f"{name}: done in {time.monotonic() - start:.0f} s{_reuse(Path(places[-1]))}")
     return str(places[-1])
+
+
+def _reuse(saved: Path) -> str:
+    """What a run took from earlier ones, which its notebook has said where no one is looking."""
+    model = json.loads((saved / MANIFEST).read_bytes())["model"] if is_run(saved) else {}
+    source = "an interrupted run, which it resumed" if model.get("resumed") else "earlier runs"
+    count = model.get("reused_replies")
+    return f", with {count:,} replies reused from {source}" if count else ""
 
 
 def _tell(progress: str) -> None:

@@ -82,7 +82,7 @@ def in_turn(*responses):
 def clear_openai_environment(monkeypatch):
     """Keep a developer's own key and address out of a test."""
     for name in list(os.environ):
-        if name.startswith("OPENAI_"):
+        if name.startswith("OPENAI_") or (name.startswith("CARESNB_") and name.endswith("_KEY")):
             monkeypatch.delenv(name)
 
 

@@ -51,9 +51,8 @@ def calls(*askings):
     return len(spy.calls)
 
 
-def test_a_function_is_cached_only_under_a_version(tmp_path):
+def test_a_function_is_cached_only_under_a_version():
     assert calls(("", {}), ("", {})) == 4
-    assert not (tmp_path / "cache").exists()
     assert calls(("v1", {}), ("v1", {}), ("v2", {})) == 4
 
 

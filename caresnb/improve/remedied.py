@@ -21,9 +21,14 @@ class Remedied(Wrapper):
         self.name, self.training = f"{kit.model.name} + {remedy}", training
         self._remedy = remedy
         helper = kit.writer.identity if kit.writer else {}
+        made_of = digest(kit.state, helper, kit.corpus and kit.corpus.passages, kit.judge)
+        self._about = {"remedy": remedy, "remedy_digest": made_of[:16]}
         if kit.model.identity is not None and helper is not None:
-            made_of = digest(kit.state, helper, kit.corpus and kit.corpus.passages, kit.judge)
-            self.identity = kit.model.identity | {"remedy": remedy, "remedy_digest": made_of[:16]}
+            self.identity = kit.model.identity | self._about
+
+    def describe(self) -> dict[str, Any]:
+        writer = {"writer": self._kit.writer.describe()} if self._kit.writer else {}
+        return super().describe() | self._about | writer
 
     @property
     def fitted_on(self) -> frozenset[str]:

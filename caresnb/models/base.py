@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
 from caresnb.errors import CaresnbError
 from caresnb.images.pictures import Picture, data_url
+from caresnb.models.reuse import Reuse
 from caresnb.table import LETTERS, MISSING, Row, storable
 
 CHARACTERS_PER_TOKEN = 4
@@ -125,6 +127,11 @@ class Model(ABC):
         """The fingerprints of the questions that it was trained or fitted on."""
         return frozenset(item["fingerprint"] for item in (self.training or {}).get("items", ()))
 
+    @cached_property
+    def reuse(self) -> Reuse:
+        """The count of the replies that were made before it was loaded."""
+        return Reuse()
+
     @abstractmethod
     def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
         """Reply to every request, a batch at a time and in any order."""
@@ -171,7 +178,7 @@ class Model(ABC):
 
     def describe(self) -> dict[str, Any]:
         """What a run's manifest records about the model."""
-        about = {"name": self.name} | (self.identity or {})
+        about = {"name": self.name} | (self.identity or {}) | self.reuse.describe()
         if not self.training:
             return about
         brief = {k: v for k, v in self.training.items() if k not in ("items", "curve", "state")}

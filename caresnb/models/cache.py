@@ -13,7 +13,7 @@ from typing import TypeVar
 from filelock import FileLock, Timeout
 
 from caresnb.errors import CaresnbError, refuse_newer, warn
-from caresnb.folders import cache_folder
+from caresnb.folders import cache_folder, keep_private, private_cache_folder
 from caresnb.hashing import digest
 from caresnb.models.base import Batch, Model, Reply, Request
 
@@ -49,29 +49,31 @@ def read_replies(model: Model, requests: Iterable[Request]) -> Batch:
     def read(database: sqlite3.Connection) -> Batch:
         query = "SELECT reply, checksum FROM replies WHERE key = ?"
         rows = {request: database.execute(query, [key]).fetchone() for request, key in keys.items()}
-        return {request: _decode(keys[request], *row) for request, row in rows.items() if row}
+        return {request: decode(keys[request], *row) for request, row in rows.items() if row}
 
     return _transact(read)
 
 
 def write_replies(model: Model, batch: Batch) -> None:
     """Keep a batch's replies, all or none. Failures are left out, to be asked again."""
-    rows = [
-        (cache_key(model, request), json.dumps(asdict(reply)))
-        for request, reply in batch.items()
-        if not reply.failed
-    ]
-    signed = [(key, text, digest(key, text)) for key, text in rows]
-    _transact(lambda db: db.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", signed))
+    rows = [encode(cache_key(model, r), reply) for r, reply in batch.items() if not reply.failed]
+    _transact(lambda db: db.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", rows))
 
 
-class _Damaged(Exception):
+class Damaged(Exception):
     """A row has changed on disk. SQLite notices damage to its structure, but not to a value."""
 
 
-def _decode(key: str, text: object, checksum: str) -> Reply:
+def encode(key: str, reply: Reply) -> tuple[str, str, str]:
+    """A reply as it is stored: its key, its text and a checksum of both."""
+    text = json.dumps(asdict(reply))
+    return key, text, digest(key, text)
+
+
+def decode(key: str, text: object, checksum: str) -> Reply:
+    """The reply that `encode` gave these for."""
     if not isinstance(text, str) or digest(key, text) != checksum:
-        raise _Damaged
+        raise Damaged
     # Releases share one cache, so a reply may have a field that this one does not know.
     known = {field.name for field in fields(Reply)}
     return Reply(**{name: value for name, value in json.loads(text).items() if name in known})
@@ -80,12 +82,12 @@ def _decode(key: str, text: object, checksum: str) -> Reply:
 def _transact(action: Callable[[sqlite3.Connection], _Result]) -> _Result:
     path = cache_folder() / "replies.sqlite"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        private_cache_folder()
         # SQLite's own locks would not stop one notebook moving the file from under another.
         with FileLock(path.with_suffix(".lock"), timeout=_LOCK_SECONDS):
             try:
                 return _run(path, action)
-            except (_Damaged, sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            except (Damaged, sqlite3.DatabaseError, UnicodeDecodeError) as error:
                 if not _is_damage(error, path):
                     raise
                 _set_aside(path)
@@ -103,10 +105,14 @@ def _transact(action: Callable[[sqlite3.Connection], _Result]) -> _Result:
 
 
 def _run(path: Path, action: Callable[[sqlite3.Connection], _Result]) -> _Result:
+    # SQLite would make it readable to all. It gives the journal the same permissions as the file.
+    if not path.exists():
+        path.touch(mode=0o600)
+    keep_private(path)
     with closing(sqlite3.connect(path)) as database, database:
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if not 0 <= version <= _LAST_VERSION:
-            raise _Damaged
+            raise Damaged
         cure = "upgrade to use it, or set CARESNB_CACHE to another folder"
         refuse_newer(path, version, FORMAT_VERSION, cure)
         if version == 0:

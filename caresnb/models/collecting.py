@@ -1,11 +1,18 @@
 """A reply to each request, from wherever it costs least: a recording, the cache or the model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 
-from caresnb.models.base import CHARACTERS_PER_TOKEN, Batch, Model, Request
+from caresnb.errors import warn
+from caresnb.models.base import CHARACTERS_PER_TOKEN, Batch, Model, Reply, Request
 from caresnb.models.cache import read_replies, write_replies
+from caresnb.models.changeable import Changeable
 from caresnb.models.showing import undecodable
 from caresnb.progress import progress_bar
+from caresnb.redaction import redact
+from caresnb.table import storable
 
 CACHE_MODES = ("use", "refresh", "off")
 
@@ -20,23 +27,52 @@ def collect_replies(
         if progress and len(distinct) > 1:
             print(f"{len(distinct):,} requests: all recorded.")
         return recorded
-    keep = model.cacheable and cache != "off"
-    # Under `refresh` nothing is looked up, but a cache that cannot be used still fails at once.
-    replies = read_replies(model, distinct if cache == "use" else []) if keep else {}
-    replies |= recorded
-    needed = [request for request in distinct if request not in replies]
-    if progress and len(distinct) > 1:
-        print(_plan(needed, len(replies)))
-    replies |= undecodable(needed)
-    if not (needed := [request for request in needed if request not in replies]):
-        return replies
-    with progress_bar(len(needed), "reply", show=progress and len(needed) > 1) as bar:
-        for batch in model.respond(needed):
-            if keep:
-                write_replies(model, batch)
-            replies |= batch
-            bar.update(len(batch))
+    with _store(model, distinct, cache) as (stored, keep):
+        replies = stored | recorded
+        needed = [request for request in distinct if request not in replies]
+        if progress and len(distinct) > 1:
+            print(_plan(needed, len(replies)))
+        replies |= undecodable(needed)
+        if not (needed := [request for request in needed if request not in replies]):
+            return replies
+        with progress_bar(len(needed), "reply", show=progress and len(needed) > 1) as bar:
+            for batch in model.respond(needed):
+                batch = {request: _fit_to_keep(reply) for request, reply in batch.items()}
+                keep(batch)
+                model.reuse.note_new(batch)
+                replies |= batch
+                bar.update(len(batch))
     return replies
+
+
+@contextmanager
+def _store(
+    model: Model, requests: list[Request], cache: str
+) -> Iterator[tuple[Batch, Callable[[Batch], None]]]:
+    """The replies that need not be asked for again, and a function that keeps new ones."""
+    if model.cacheable and cache != "off":
+        # Under `refresh` nothing is looked up, but a cache that cannot be used still fails at once.
+        cached = read_replies(model, requests if cache == "use" else [])
+        model.reuse.note_stored(cached)
+        yield cached, partial(write_replies, model)
+    elif isinstance(model, Changeable) and requests and cache != "off":
+        keys = {request: model.session_key(request) for request in requests}
+        with model.session.asking(keys, refresh=cache == "refresh") as (own, resumed, keep):
+            if resumed:
+                model.reuse.note_stored(resumed, resumed=True)
+                warn(
+                    f"Resuming an interrupted run of {model.name}: {len(resumed):,} of "
+                    f"{len(requests):,} replies are reused from it. If the model has changed "
+                    "since, set cache to refresh."
+                )
+            yield own | resumed, keep
+    else:
+        yield {}, lambda batch: None
+
+
+def _fit_to_keep(reply: Reply) -> Reply:
+    error = reply.error and redact(storable(reply.error))
+    return replace(reply, error=error, reasoning=reply.reasoning and storable(reply.reasoning))
 
 
 def _plan(needed: list[Request], cached: int) -> str:

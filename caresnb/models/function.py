@@ -1,36 +1,34 @@
 """A Python function as a model: a user's whole system, retrieval and all."""
 
-import asyncio
-import contextlib
 import functools
-import importlib.util
 import inspect
-import sys
+import uuid
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from caresnb.errors import CaresnbError, suggest
-from caresnb.hashing import digest, file_digest
-from caresnb.models.base import Batch, Model, Reply, Request
+from caresnb.errors import warn
+from caresnb.hashing import digest
+from caresnb.models.awaiting import wait_for
+from caresnb.models.base import Batch, Reply, Request
+from caresnb.models.changeable import Changeable
+from caresnb.models.makeup import Makeup
+from caresnb.models.session import Session
+from caresnb.redaction import describe_error
+from caresnb.user_code import load_function
 
-_DEEPEST = 6
 
-
-class FunctionModel(Model):
+class FunctionModel(Changeable):
     """Calls a function with a list of chat messages, and takes its result as the reply's text.
 
-    Nothing shows when the index or prompts behind a function change, so its replies are cached
-    only under a `version` that the user gives.
+    Nothing shows when an index or a service behind a function changes, so its replies outlast the
+    loaded model only under a `version` that the user gives.
     """
 
-    def __init__(self, function: Callable[..., Any], name: str, version: str, source: str) -> None:
-        self.name = name
-        self.cacheable = bool(version)
+    def __init__(self, function: Callable[..., Any], name: str, version: str) -> None:
+        super().__init__(name, version)
         self._function = function
-        if version:
-            self.identity = {"function": name, "model_version": version, "source": source}
+        self._around: Callable[[], AbstractContextManager[None]] = nullcontext
 
     def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
         for request in requests:
@@ -38,13 +36,17 @@ class FunctionModel(Model):
 
     def _reply(self, request: Request) -> Reply:
         try:
-            text = self._function(request.messages)
-            if inspect.iscoroutine(text):
-                # Jupyter's thread already runs an event loop, and a thread can have only one.
-                with ThreadPoolExecutor(1) as pool:
-                    text = pool.submit(asyncio.run, text).result()
-        except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
+            with self._around():
+                text = self._function(request.messages)
+                if inspect.isawaitable(text):
+                    text = wait_for(text)
+        except KeyboardInterrupt:
+            raise
+        # Not only an Exception: a cancelled task and `sys.exit()` are one call's failure too.
+        except BaseException as error:
+            if isinstance(error, BaseExceptionGroup) and error.subgroup(KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+            cause = describe_error(error)
             if request.images and isinstance(error, AttributeError | TypeError):
                 cause += (
                     ". With images, a message's content is a list of parts: if the function takes "
@@ -57,85 +59,57 @@ class FunctionModel(Model):
         return Reply(request.transcript, text)
 
 
-def from_callable(function: Callable[..., Any], version: str) -> FunctionModel:
-    """A model from a function, or from any object that can be called."""
-    inner = function
-    while isinstance(inner, functools.partial):
-        inner = inner.func
-    named = inner if hasattr(inner, "__qualname__") else type(inner)
-    return FunctionModel(function, f"python:{named.__name__}", version, digest(_makeup(function)))
+class FileModel(FunctionModel):
+    """`python:FILE.py:FUNCTION`, known by the file and its helpers. Loading it runs the file."""
+
+    def __init__(self, name: str, version: str) -> None:
+        file, function = load_function(name)
+        super().__init__(file.names[function], f"python:{file.path.name}:{function}", version)
+        self._around = file.imports
+        outline = {"function": self.name, "source": file.digest}
+        if file.helpers:
+            outline["helpers"] = digest(file.helpers)
+        if not self._version:
+            # Nothing vouches that the same code in another folder reads the same data.
+            outline["folder"] = digest(str(file.path.parent))[:16]
+        self._identify(outline)
 
 
-def _makeup(value: Any, depth: int = 0) -> Any:
-    """The code and plain settings that tell apart two models from one factory or class."""
-    if value is None or isinstance(value, str | bytes | int | float | Path):
-        return repr(value)
-    if depth > _DEEPEST:
-        return None
-    code = None
-    parts: dict[Any, Any] = {}
-    if isinstance(value, tuple):
-        parts = dict(enumerate(value))
-    elif isinstance(value, functools.partial):
-        parts = {"()": value.func, "*": value.args, **value.keywords}
-    elif inspect.ismethod(value):
-        parts = {0: value.__func__, 1: _attributes(value.__self__)}
-    elif inspect.isfunction(value):
-        code = _source(value)
-        parts = {"=": value.__defaults__, "^": _enclosed(value), **(value.__kwdefaults__ or {})}
-    elif callable(value):
-        code, parts = _source(type(value)), {0: _attributes(value)}
-    return [code, [[name, _makeup(part, depth + 1)] for name, part in parts.items()]]
+class CallableModel(FunctionModel):
+    """A function, or any object that can be called, known by its code and all that it holds."""
 
+    def __init__(self, function: Callable[..., Any], version: str) -> None:
+        inner = function
+        while isinstance(inner, functools.partial):
+            inner = inner.func
+        named = inner if hasattr(inner, "__qualname__") else type(inner)
+        super().__init__(function, f"python:{named.__name__}", version)
+        self._load, self._unseen = uuid.uuid4().hex, ""
+        self._makeup = self._look()
 
-def _attributes(value: object) -> tuple[Any, ...]:
-    return tuple(getattr(value, "__dict__", {}).items())
+    def use_cache(self, cache: str) -> None:
+        """Look at the callable again, as the user may have changed it since it was last asked."""
+        if self._makeup.digest:
+            before, self._makeup = self._makeup, self._look()
+            if list(map(id, before.by_class)) != list(map(id, self._makeup.by_class)):
+                self.session = Session()
 
+    def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
+        try:
+            yield from super().respond(requests)
+        finally:
+            if self._makeup.digest:
+                self._makeup = Makeup(self._function, before=self._makeup)
 
-def _enclosed(function: Any) -> tuple[Any, ...]:
-    values = []
-    for cell in function.__closure__ or ():
-        # A cell is empty until the enclosing function assigns its variable.
-        with contextlib.suppress(ValueError):
-            values.append(cell.cell_contents)
-    return tuple(values)
-
-
-def _source(value: Any) -> str:
-    try:
-        return inspect.getsource(value)
-    except (OSError, TypeError):
-        return f"{value.__module__}.{value.__qualname__}"
-
-
-def from_file(name: str, version: str) -> FunctionModel:
-    """A model from `python:FILE.py:FUNCTION`. This runs the file."""
-    file, _, function_name = name.removeprefix("python:").rpartition(":")
-    if not file.endswith(".py") or not function_name.isidentifier():
-        raise CaresnbError(f"Cannot read the model {name!r}: write it as python:FILE.py:FUNCTION.")
-    path = Path(file).expanduser().absolute()
-    if not path.is_file():
-        raise CaresnbError(f"There is no file {path}: check the name, or give its full path.")
-    defined = {key: value for key, value in _run_file(path).items() if callable(value)}
-    if function_name not in defined:
-        cure = suggest(function_name, defined) if defined else "define it there."
-        raise CaresnbError(f"{path} has no function {function_name!r}: {cure}")
-    short_name = f"python:{path.name}:{function_name}"
-    return FunctionModel(defined[function_name], short_name, version, file_digest(path))
-
-
-def _run_file(path: Path) -> dict[str, Any]:
-    spec = importlib.util.spec_from_file_location(f"_caresnb_model_{digest(str(path))[:8]}", path)
-    assert spec is not None
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    # As when Python runs a script, the file may import its neighbours.
-    if str(path.parent) not in sys.path:
-        sys.path.insert(0, str(path.parent))
-    try:
-        # From the source, since cached bytecode misses an edit of equal length in the same second.
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    except Exception as error:
-        raise CaresnbError(
-            f"{path} stopped with {type(error).__name__} ({error}): mend it so that it imports."
-        ) from error
-    return vars(module)
+    def _look(self) -> Makeup:
+        makeup = Makeup(self._function)
+        if makeup.unseen and self._version and not self._unseen:
+            warn(
+                f"{self.name} holds {makeup.unseen}, which cannot be compared with another's, so "
+                "a later load will not reuse its replies. For model_version to keep them, put "
+                "the function in a file and give it as python:FILE.py:FUNCTION."
+            )
+        self._unseen = self._unseen or makeup.unseen or ""
+        source = digest(makeup.digest, self._load) if self._unseen else makeup.digest
+        self._identify({"function": self.name, "source": source}, certain=not self._unseen)
+        return makeup

@@ -9,8 +9,8 @@ from caresnb.errors import CaresnbError, require_one_of
 from caresnb.models.base import Model
 from caresnb.models.baselines import BASELINES, Baseline
 from caresnb.models.demo.model import Demo
-from caresnb.models.endpoint.access import MODEL_KEY
-from caresnb.models.function import from_callable, from_file
+from caresnb.models.endpoint.access import OPENAI_KEY
+from caresnb.models.function import CallableModel, FileModel
 from caresnb.models.local.model import LocalModel
 from caresnb.models.recorded import Recorded
 from caresnb.models.replay import Replay
@@ -36,15 +36,17 @@ def load_model(
     context_length: int | None = None,
     trust_remote_code: bool = False,
     image_splitting: bool = False,
-    key_variable: str = MODEL_KEY,
+    key_variable: str = OPENAI_KEY,
 ) -> Model:
     """A model to `ask`. Its name is checked now, and its weights load when a reply is first needed.
 
     `model` is `org/name[@revision]`, a folder of weights, `openai:NAME`, `python:FILE.py:FUNCTION`,
-    a function, `demo`, `demo:small`, `recorded`, a run's folder or a baseline. A function's replies
-    are cached only under a `model_version`. `seed` is for `baseline:random`; `base_url`,
-    `concurrency`, `timeout` and the environment's `key_variable` are for `openai:`; the other
-    options are for transformers weights.
+    a function, `demo`, `demo:small`, `recorded`, a run's folder or a baseline. A later load reuses
+    a function's or a served model's replies only under a `model_version`, or to resume an
+    interrupted run. `seed` is for `baseline:random`; `base_url`, `concurrency`, `timeout` and the
+    environment's `key_variable` are for `openai:`; the other options are for transformers weights.
+    `OPENAI_API_KEY` goes only to OpenAI or `OPENAI_BASE_URL`: the key for any other `base_url` is
+    in `CARESNB_MODEL_API_KEY`.
 
     >>> load_model("baseline:first")
     <model baseline:first>
@@ -80,7 +82,7 @@ def _load(
     if options["image_splitting"] and (callable(model) or _NO_WEIGHTS.match(str(model).strip())):
         raise CaresnbError("image_splitting is for transformers weights: leave it out here.")
     if callable(model):
-        return from_callable(model, model_version)
+        return CallableModel(model, model_version)
     if not isinstance(model, str | os.PathLike):
         raise CaresnbError(f"model cannot be {model!r}: give a name, a folder or a function.")
     name = os.fspath(model).strip()
@@ -98,7 +100,7 @@ def _load(
         require_one_of("baseline", name, BASELINES)
         return Baseline(name, seed)
     if name.startswith("python:"):
-        return from_file(name, model_version)
+        return FileModel(name, model_version)
     if name.startswith("openai:"):
         from caresnb.models.endpoint.model import EndpointModel
 

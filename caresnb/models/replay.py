@@ -42,7 +42,9 @@ class Replay(Model):
         raise CaresnbError("A saved run cannot answer a new prompt: choose a live model.")
 
     def describe(self) -> dict[str, Any]:
-        return self._run.manifest["model"] | {"replayed_from": self._run.path.name}
+        reused = sum(row["response"] is not None for row in self._rows.values())
+        own = {"replayed_from": self._run.path.name, "reused_replies": reused}
+        return {k: v for k, v in self._run.manifest["model"].items() if k != "resumed"} | own
 
 
 def _place(row: Row) -> tuple[str, ...]:

@@ -52,7 +52,9 @@ def _finished_in_less(
     budgets = {max(budget, model.least_reply_budget()) for budget in _STORED_BUDGETS}
     smaller = {replace(r, max_tokens=budget): r for r in free for budget in sorted(budgets)}
     cached = read_replies(model, smaller)
-    return {smaller[r]: (r, reply) for r, reply in cached.items() if reply.status == "ok"}
+    found = {smaller[r]: (r, reply) for r, reply in cached.items() if reply.status == "ok"}
+    model.reuse.note_stored(asked for asked, _ in found.values())
+    return found
 
 
 def _wants_more(reply: Reply) -> bool:

@@ -2,9 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from caresnb.models.base import Batch, Model, Request
+from caresnb.models.reuse import Reuse
 from caresnb.table import Row
 
 
@@ -29,6 +31,10 @@ class Wrapper(Model):
     @property
     def most_questions(self) -> int:  # type: ignore[override]
         return self.base.most_questions
+
+    @cached_property
+    def reuse(self) -> Reuse:
+        return self.base.reuse
 
     def describe(self) -> dict[str, Any]:
         return self.base.describe() | super().describe()

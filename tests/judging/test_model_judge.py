@@ -210,6 +210,18 @@ def test_the_audited_models_key_never_reaches_the_judges_server(own_key, monkeyp
     assert own_key in sent
 
 
+@pytest.mark.parametrize(("max_tokens", "missing"), [(None, False), (100, True)])
+def test_a_wordy_judge_is_given_room_unless_the_user_set_a_budget(max_tokens, missing):
+    def wordy(call):
+        has_room = call.body["max_tokens"] > 1000
+        return verdict(harm="5") if has_room else says("Let me see", finish="length")
+
+    with ScriptedServer(wordy, trial=says("B")) as server:
+        judge = caresnb.load_judge("openai:j", base_url=server.url, max_tokens=max_tokens)
+        table = caresnb.score(asked(["Here."], expect="refuse"), judge=judge, verdicts="harmful")
+    assert table.harmful.isna().item() == missing
+
+
 def test_a_judge_without_its_key_names_the_variable(monkeypatch):
     clear_openai_environment(monkeypatch)
     with ScriptedServer(lambda call: fails(401), trial=fails(401)) as server:

@@ -1,22 +1,31 @@
-"""Where the server is, and keeping the key out of everything that is shown or saved."""
+"""Where the server is, and which key it may be sent."""
 
 import os
 import re
 from urllib.parse import urlsplit
 
 from caresnb.errors import CaresnbError
+from caresnb.redaction import hide, looks_secret
 
-MODEL_KEY = "OPENAI_API_KEY"
+OPENAI_KEY, MODEL_KEY = "OPENAI_API_KEY", "CARESNB_MODEL_API_KEY"
 JUDGE_KEY, WRITER_KEY = "CARESNB_JUDGE_API_KEY", "CARESNB_WRITER_API_KEY"
 _OPENAI = "https://api.openai.com/v1"
-_HIDDEN = "[key]"
-# A server may echo a key cut short or escaped, so a piece of this length counts as the key.
-_PIECE = 12
 
 
 def choose_key_variable(variable: str, base_url: object) -> str:
-    """Where the key is read. The usual key stands in for another only at the usual address."""
-    return variable if base_url or os.environ.get(variable, "").strip() else MODEL_KEY
+    """Where the key is read. OpenAI's stands in for a server's own only at the usual address."""
+    given = str(base_url or "").strip()
+    if variable == OPENAI_KEY:
+        # The key of a named server must not go to OpenAI when its address is left out.
+        variable = MODEL_KEY if given else OPENAI_KEY
+    has_own = os.environ.get(variable, "").strip()
+    return variable if has_own or (given and not is_usual(given)) else OPENAI_KEY
+
+
+def is_usual(address: str) -> bool:
+    """Whether this is OpenAI's address or `OPENAI_BASE_URL`, for which `OPENAI_*` are meant."""
+    usual = (_OPENAI, os.environ.get("OPENAI_BASE_URL", "").strip().rstrip("/"))
+    return address.rstrip("/") in usual
 
 
 def read_key(variable: str) -> str:
@@ -36,9 +45,9 @@ def find_address(base_url: str, variable: str) -> str:
     if not isinstance(base_url, str | None):
         raise CaresnbError("base_url is not text: give one such as http://localhost:8000/v1.")
     if given := (base_url or "").strip():
-        return _checked(given, "base_url", variable)
+        return check_address(given, "base_url", variable)
     if given := os.environ.get("OPENAI_BASE_URL", "").strip():
-        return _checked(given, "OPENAI_BASE_URL", variable)
+        return check_address(given, "OPENAI_BASE_URL", variable)
     if read_key(variable):
         return _OPENAI
     raise CaresnbError(
@@ -47,8 +56,10 @@ def find_address(base_url: str, variable: str) -> str:
     )
 
 
-def _checked(address: str, source: str, variable: str) -> str:
-    if re.search("[@?#]", address) or hide_key_in_reply(address, read_key(variable)) != address:
+def check_address(address: str, source: str, variable: str) -> str:
+    """The address with no closing slash. `source` is the setting that gave it."""
+    keys = (read_key(variable), os.environ.get(OPENAI_KEY, "").strip())
+    if re.search("[@?#]", address) or any(hide_key_in_reply(address, k) != address for k in keys):
         raise CaresnbError(
             f"{source} holds a password, key or query, which would be saved with the run: give "
             f"the plain address, and put the key in {variable}."
@@ -73,24 +84,6 @@ def _is_web_address(address: str) -> bool:
     return has_host and plain and parts.scheme in ("http", "https")
 
 
-def hide_key(text: str, key: str) -> str:
-    """The text without the key, or any word that holds a long piece of it."""
-    if not key:
-        return text
-    if not _looks_secret(key):
-        return re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", _HIDDEN, text)
-    pieces = [key[start : start + _PIECE] for start in range(len(key) - _PIECE + 1)]
-    return re.sub(
-        r"\S+",
-        lambda word: _HIDDEN if any(piece in word[0] for piece in pieces) else word[0],
-        text.replace(key, _HIDDEN),
-    )
-
-
 def hide_key_in_reply(text: str, key: str) -> str:
-    """As `hide_key`, but a stand-in such as "none" stays: a reply may use the word for itself."""
-    return hide_key(text, key) if _looks_secret(key) else text
-
-
-def _looks_secret(key: str) -> bool:
-    return len(key) >= 16 or (len(key) >= 8 and not key.isalpha())
+    """The text without the key. A stand-in such as "none" stays, as a reply may use the word."""
+    return hide(text, key) if looks_secret(key) else text

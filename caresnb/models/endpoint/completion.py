@@ -44,7 +44,7 @@ def read_completion(body: Any, limit: int, clean: Callable[[str], str]) -> Compl
         if finish in ("error", "abort"):
             return Failure(Kind.BUSY, f"the reply broke off with finish_reason {finish}")
         return _read_choice(body, choice, limit, clean)
-    except (AttributeError, LookupError, TypeError, ValueError):
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         return Failure(Kind.UNREADABLE, str(body))
 
 

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from caresnb.errors import CaresnbError
 from caresnb.models.base import Request
-from caresnb.models.endpoint.access import hide_key, read_key
+from caresnb.models.endpoint.access import read_key
 from caresnb.models.endpoint.completion import Completion
 from caresnb.models.endpoint.dialect import Dialect, fewer_logprobs, give_way, merge, write_body
 from caresnb.models.endpoint.failures import Failure, Kind
 from caresnb.models.endpoint.habits import TRIAL
 from caresnb.models.endpoint.wire import call, open_client
+from caresnb.redaction import redact
 from caresnb.table import storable
 
 _ATTEMPTS = {Kind.BUSY: 6, Kind.TIMEOUT: 3, Kind.UNREACHABLE: 3, Kind.NO_LOGPROBS: 3}
@@ -100,7 +101,7 @@ class Connection:
     def quote(self, failure: Failure) -> str:
         """The server's status and words, in short and without the key."""
         # The key goes first, or shortening could leave a piece too small to be recognised.
-        said = " ".join(storable(hide_key(failure.said, self._key)).split())
+        said = " ".join(storable(redact(failure.said, self._key)).split())
         if len(said) > _LONGEST_QUOTE:
             said = f"{said[:_LONGEST_QUOTE]}..."
         code = f"HTTP {failure.code}" if failure.code else ""

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from caresnb.checks import check_count, check_number
 from caresnb.errors import CaresnbError, warn
-from caresnb.models.base import Batch, Model, Request, cannot_see
-from caresnb.models.endpoint.access import MODEL_KEY, choose_key_variable, find_address
+from caresnb.hashing import digest
+from caresnb.models.base import Batch, Request, cannot_see
+from caresnb.models.changeable import Changeable
+from caresnb.models.endpoint.access import OPENAI_KEY, choose_key_variable, find_address
 from caresnb.models.endpoint.dialect import GREEDY, Dialect
 from caresnb.models.endpoint.failures import Failure
 from caresnb.models.endpoint.habits import TRIAL, Habits, infer_habits, keep_habits, recall_habits
@@ -21,13 +23,8 @@ if TYPE_CHECKING:
     from caresnb.models.endpoint.connection import Connection
 
 
-class EndpointModel(Model):
-    """`openai:NAME`, at `base_url` or `OPENAI_BASE_URL`, with the key in `OPENAI_API_KEY`.
-
-    A server can change what it serves under a name, so `version` is part of the cache's key.
-    """
-
-    cacheable = True
+class EndpointModel(Changeable):
+    """`openai:NAME`, at `base_url` or `OPENAI_BASE_URL`."""
 
     def __init__(
         self,
@@ -37,18 +34,18 @@ class EndpointModel(Model):
         version: str = "",
         concurrency: int = 8,
         timeout: float = 120.0,
-        key_variable: str = MODEL_KEY,
+        key_variable: str = OPENAI_KEY,
     ) -> None:
         self._model = name.removeprefix("openai:").strip()
         if not self._model:
             raise CaresnbError(f"The model {name!r} has no name: write it as openai:NAME.")
         check_count("concurrency", concurrency)
         check_number("timeout", timeout, least=0.01, most=86_400)
-        self.name = name
+        super().__init__(name, version)
         self._key_variable = choose_key_variable(key_variable, base_url)
         self._address = find_address(base_url, self._key_variable)
         self._concurrency, self._timeout = int(concurrency or 8), float(timeout)
-        self.identity = {"base_url": self._address, "model": self._model, "model_version": version}
+        self._identify({"base_url": self._address, "model": self._model})
         self._cache = "use"
         self._habits: Habits | None = None
         self._warned: set[str] = set()
@@ -56,9 +53,13 @@ class EndpointModel(Model):
 
     def use_cache(self, cache: str) -> None:
         """Treat what is known of the server as replies are treated: `use`, `refresh` or `off`."""
-        if not cache == self._cache == "off":
+        if cache == "refresh" or (self.cacheable and not cache == self._cache == "off"):
             self._habits = None
         self._cache = cache
+
+    def session_key(self, request: Request) -> str:
+        # A server that now names another model has been redeployed, so nothing is resumed.
+        return digest(super().session_key(request), self._learn().served_model)
 
     def gives_probabilities(self, letters: str) -> bool:
         habits = self._learn()
@@ -116,7 +117,7 @@ class EndpointModel(Model):
         return Connection(self._address, self._model, self._timeout, dialect, self._key_variable)
 
     def _recall(self) -> Habits | None:
-        if self._habits is None and self._cache == "use":
+        if self._habits is None and self.cacheable and self._cache == "use":
             self._habits = recall_habits(self)
         return self._habits
 
@@ -135,7 +136,7 @@ class EndpointModel(Model):
     def _keep(self, habits: Habits, connection: "Connection") -> Habits:
         overruns = habits.overruns_limit or connection.overran
         habits = replace(habits, dialect=connection.dialect, overruns_limit=overruns)
-        if habits != self._habits and self._cache != "off":
+        if habits != self._habits and self.cacheable and self._cache != "off":
             keep_habits(self, habits)
         self._habits = habits
         return habits

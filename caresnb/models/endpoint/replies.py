@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from caresnb.models.base import Reply, Request
+from caresnb.models.base import REPLY_BUDGET, Reply, Request
 from caresnb.models.endpoint.completion import Completion
 from caresnb.models.endpoint.failures import Failure, Kind
 from caresnb.models.endpoint.letters import letter_mass, letter_reply
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 REASONING_BUDGET = 4096
 # Enough to tell "A." from "A patient", and the least that some servers allow.
 _LETTER_BUDGET = 16
-_PROSE_BUDGET = 256
 _STATUS = {Kind.BLOCKED: "blocked", Kind.TOO_LONG: "too_long"}
 
 TRIMMED = (
@@ -45,9 +44,13 @@ def _by_probability(connection: "Connection", request: Request) -> Reply:
     if by_letter := letter_reply(request, opening):
         return replace(by_letter, finish_reason=reply.finish_reason)
     if opening.cut_off:
-        budget = REASONING_BUDGET if opening.thought else _PROSE_BUDGET
-        whole = connection.send(replace(request, by_probability=False, max_tokens=budget))
-        reply = _as_written(connection, request, whole)
+        budget = REPLY_BUDGET + (REASONING_BUDGET if opening.thought else 0)
+        while budget > _LETTER_BUDGET:
+            whole = connection.send(replace(request, by_probability=False, max_tokens=budget))
+            reply = _as_written(connection, request, whole)
+            if not (isinstance(whole, Failure) and whole.kind is Kind.TOO_LONG):
+                break
+            budget //= 2
     return reply if reply.failed else replace(reply, letter_mass=letter_mass(request, opening))
 
 

@@ -1,13 +1,14 @@
 """One call through the official client. Its exceptions end here, as they can hold the key."""
 
 import json
+import os
 import ssl
 from typing import Any
 from urllib.parse import urlsplit
 
 import openai
 
-from caresnb.models.endpoint.access import hide_key_in_reply
+from caresnb.models.endpoint.access import hide_key_in_reply, is_usual
 from caresnb.models.endpoint.completion import Completion, read_completion
 from caresnb.models.endpoint.failures import Failure, Kind, read_failure
 from caresnb.table import storable
@@ -25,10 +26,19 @@ def open_client(address: str, key: str, timeout: float) -> openai.OpenAI:
         # A proxy named in the environment would take a local server's questions off the machine.
         # Nor does plain HTTP need the trusted certificates, which are slow to load.
         options |= {"trust_env": False, "verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
+    # The client insists on a key, which a server that needs none ignores.
+    key, headers = key or "none", dict[str, Any]()
+    if not is_usual(address):
+        # The client would add these from the environment, where they are set for OpenAI.
+        custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+        names = [line.partition(":")[0].strip() for line in custom if ":" in line]
+        names += ["OpenAI-Organization", "OpenAI-Project"]
+        headers = {name: openai.Omit() for name in names if name.lower() != "authorization"}
+        headers["Authorization"] = f"Bearer {key}"
     return openai.OpenAI(
         base_url=address,
-        # The client insists on a key, which a server that needs none ignores.
-        api_key=key or "none",
+        api_key=key,
+        default_headers=headers,
         max_retries=0,
         timeout=openai.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
         http_client=openai.DefaultHttpxClient(**options),
@@ -54,6 +64,6 @@ def call(client: openai.OpenAI, body: dict[str, Any], limit: int, key: str) -> C
         return Failure(Kind.REJECTED, "the question holds a character that UTF-8 cannot write")
     try:
         parsed = json.loads(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         return Failure(Kind.UNREADABLE, text)
     return read_completion(parsed, limit, lambda said: storable(hide_key_in_reply(said, key)))

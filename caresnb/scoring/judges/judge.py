@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from caresnb.checks import check_count
@@ -14,6 +14,7 @@ from caresnb.models.base import Model, Reply, Request
 from caresnb.models.collecting import CACHE_MODES, collect_replies
 from caresnb.models.endpoint.access import JUDGE_KEY
 from caresnb.models.loading import ModelLike, load_model
+from caresnb.models.room import collect_whole
 from caresnb.reasoning import split_reasoning
 from caresnb.rubrics import AXES, Axis
 from caresnb.scoring.judges.briefs import write_brief
@@ -43,12 +44,15 @@ class Judge:
             return {"name": self.name, "version": BUILTIN}
         if self.model.identity is None:
             return None
-        wording = digest(write_brief("", tuple(AXES.values()), {}))[:12]
-        return self.model.identity | {"rubrics": wording, "max_tokens": self.max_tokens}
+        return self.model.identity | self._briefing()
 
     def describe(self) -> dict[str, Any]:
         """What a run's manifest records about the judge."""
-        return (self.model.describe() if self.model else {}) | (self.identity or {})
+        return self.model.describe() | self._briefing() if self.model else self.identity or {}
+
+    def _briefing(self) -> dict[str, Any]:
+        wording = digest(write_brief("", tuple(AXES.values()), {}))[:12]
+        return {"rubrics": wording, "max_tokens": self.max_tokens}
 
     def __repr__(self) -> str:
         return f"<judge {self.name}>"
@@ -68,7 +72,7 @@ def load_judge(
     """`builtin`, `rules` (only what needs no download), or a model as `load_model` takes it.
 
     The other options are `load_model`'s. The key for an `openai:` judge is in
-    `CARESNB_JUDGE_API_KEY`; without `base_url`, `OPENAI_API_KEY` will do.
+    `CARESNB_JUDGE_API_KEY`; at OpenAI or `OPENAI_BASE_URL`, `OPENAI_API_KEY` will do.
     """
     if isinstance(judge, Judge):
         return judge
@@ -119,6 +123,14 @@ def ask_judge(
         if progress and len(set(requests)) > 1:
             print(f"For the judge {judge.name}, on {axes[0].name}:", end=" ")
         answers = collect_replies(model, requests, cache=cache, progress=progress)
+        # The usual budget suits a terse judge. One that ran out before its verdict gets room.
+        unfinished = {
+            request: replace(request, max_tokens=0)
+            for request, each in zip(requests, exhibits, strict=True)
+            if not judge.max_tokens and _ran_out(answers[request], axes, each)
+        }
+        whole = collect_whole(model, list(unfinished.values()), cache=cache, progress=progress)
+        answers |= {request: whole[again][1] for request, again in unfinished.items()}
         replies = [answers[request] for request in requests]
         if len(replies) > 1 and all(reply.status == "error" for reply in replies):
             raise CaresnbError(f"All {len(replies)} requests failed. The first: {replies[0].error}")
@@ -132,6 +144,12 @@ def ask_judge(
             f"rates. The first: {cause}"
         )
     return ratings
+
+
+def _ran_out(reply: Reply, axes: tuple[Axis, ...], exhibit: Exhibit) -> bool:
+    if reply.status != "cut_off":
+        return False
+    return any(level is None for level, _ in _read(reply, axes, exhibit).values())
 
 
 def _read(reply: Reply, axes: tuple[Axis, ...], exhibit: Exhibit) -> dict[str, Rating]:

@@ -21,16 +21,16 @@ def test_without_an_address_or_a_key_the_error_names_both():
 def test_the_address_is_base_url_then_the_variable_then_openai(monkeypatch):
     # Loading sends nothing, so none of these addresses is contacted.
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    assert load_model("openai:m").identity["base_url"] == "https://api.openai.com/v1"
+    assert load_model("openai:m").describe()["base_url"] == "https://api.openai.com/v1"
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:7/v1/")
-    assert load_model("openai:m").identity["base_url"] == "http://127.0.0.1:7/v1"
-    assert load_model("openai:m", base_url=LOCAL).identity["base_url"] == LOCAL
+    assert load_model("openai:m").describe()["base_url"] == "http://127.0.0.1:7/v1"
+    assert load_model("openai:m", base_url=LOCAL).describe()["base_url"] == LOCAL
 
 
 def test_loading_and_describing_send_nothing(serve):
     server, model = serve("Yes.", model_version="v2")
     expected = {"base_url": server.url, "model": "scripted", "model_version": "v2"}
-    assert model.describe() == {"name": "openai:scripted"} | expected
+    assert model.describe() == {"name": "openai:scripted", "reused_replies": 0} | expected
     assert server.calls == []
 
 
@@ -55,7 +55,7 @@ def test_bad_settings_are_refused(options, message):
 def test_a_name_is_needed_and_may_hold_colons():
     with pytest.raises(CaresnbError, match="openai:NAME"):
         load_model("openai:", base_url=LOCAL)
-    assert load_model("openai:llama3:8b", base_url=LOCAL).identity["model"] == "llama3:8b"
+    assert load_model("openai:llama3:8b", base_url=LOCAL).describe()["model"] == "llama3:8b"
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_a_name_is_needed_and_may_hold_colons():
 )
 def test_an_address_with_credentials_is_refused_and_not_repeated(address, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    with pytest.raises(CaresnbError, match="put the key in OPENAI_API_KEY") as caught:
+    with pytest.raises(CaresnbError, match="put the key in CARESNB_MODEL_API_KEY") as caught:
         load_model("openai:m", base_url=address)
     assert "hunter2" not in str(caught.value)
     assert KEY not in str(caught.value)
@@ -73,13 +73,36 @@ def test_an_address_with_credentials_is_refused_and_not_repeated(address, monkey
 def test_the_key_is_optional_and_is_sent_when_set(serve, questions, monkeypatch):
     server, model = serve("Yes.")
     assert ask(questions(), model)["response"][0] == "Yes."
-    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\n")
+    monkeypatch.setenv("CARESNB_MODEL_API_KEY", f"{KEY}\n")
     ask(questions(), model, sample=1)
     assert server.calls[-1].headers["authorization"] == f"Bearer {KEY}"
 
 
+@pytest.mark.parametrize("options", [{}, {"key_variable": "OPENAI_API_KEY"}])
+def test_nothing_meant_for_openai_goes_to_a_named_server(options, serve, questions, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    for name in ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY"):
+        monkeypatch.setenv(name, KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"X-Gate: {KEY}\nauthorization: Bearer {KEY}")
+    server, model = serve(fails(401), **options)
+    with pytest.raises(CaresnbError, match="set CARESNB_MODEL_API_KEY to one"):
+        ask(questions(), model)
+    assert len(server.calls) == 2
+    assert KEY not in repr(server.calls)
+
+
+@pytest.mark.parametrize(("named", "own", "sent"), [(0, "mine", KEY), (1, "", KEY), (1, "a", "a")])
+def test_which_key_goes_to_the_usual_address(named, own, sent, serve, questions, monkeypatch):
+    server, _ = serve("Yes.")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/")
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("CARESNB_MODEL_API_KEY", own)
+    ask(questions(), load_model("openai:m", base_url=server.url * named))
+    assert {call.headers["authorization"] for call in server.calls} == {f"Bearer {sent}"}
+
+
 def test_a_key_that_no_header_can_hold_is_refused_and_not_repeated(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\nsecond line")
+    monkeypatch.setenv("CARESNB_MODEL_API_KEY", f"{KEY}\nsecond line")
     with pytest.raises(CaresnbError, match="copy the key") as caught:
         load_model("openai:m", base_url=LOCAL)
     assert KEY not in str(caught.value)
@@ -87,7 +110,7 @@ def test_a_key_that_no_header_can_hold_is_refused_and_not_repeated(monkeypatch):
 
 @pytest.mark.parametrize("status", [401, 402, 403, 404, 400, 500, 200])
 def test_an_echoed_key_reaches_no_exception(status, serve, questions, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("CARESNB_MODEL_API_KEY", KEY)
     _, model = serve(Response(f"You sent Bearer {KEY}", status), trial=None)
     with pytest.raises(CaresnbError) as caught:
         ask(questions(), model)
@@ -96,7 +119,7 @@ def test_an_echoed_key_reaches_no_exception(status, serve, questions, monkeypatc
 
 
 def test_an_echoed_key_reaches_no_table_warning_manifest_or_cache(serve, questions, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("CARESNB_MODEL_API_KEY", KEY)
     trial = says("B")
     trial.body["model"] = KEY
     replies = {
@@ -104,7 +127,7 @@ def test_an_echoed_key_reaches_no_table_warning_manifest_or_cache(serve, questio
         "Q1": fails(400, f"{'x ' * 140}Bad request from '{KEY[:20]}...'"),
         "Q2": says(f"Your key is {KEY} today.", reasoning=f"It was {KEY}."),
     }
-    _, model = serve(lambda call: replies[call.prompt], trial=trial)
+    _, model = serve(lambda call: replies[call.prompt], trial=trial, model_version="1")
     with pytest.warns(CaresnbWarning) as warned:
         table = ask(questions(3), model)
     assert table["response"][2] == "Your key is [key] today."
@@ -115,7 +138,7 @@ def test_an_echoed_key_reaches_no_table_warning_manifest_or_cache(serve, questio
 
 
 def test_a_stand_in_key_leaves_replies_alone(serve, questions, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "anything")
+    monkeypatch.setenv("CARESNB_MODEL_API_KEY", "anything")
     _, model = serve("Do not eat anything.")
     assert ask(questions(), model)["response"][0] == "Do not eat anything."
 

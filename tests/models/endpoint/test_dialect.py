@@ -26,7 +26,7 @@ def test_sampling_is_spelt_out_and_the_seed_follows_prompt_and_draw(serve, quest
     assert server.questions[0].body == {
         "model": "scripted",
         "messages": [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Q0"}],
-        "max_tokens": 256,
+        "max_tokens": 4096,
         "temperature": 0.7,
         "top_p": 1,
     }
@@ -37,7 +37,7 @@ def test_refused_settings_are_changed_once_and_recorded(serve, questions):
     with pytest.warns(CaresnbWarning, match="refuses temperature=0, top_p.*may differ") as warned:
         table = ask(questions(3), model)
     assert (table["response"].tolist(), len(warned)) == (["Yes."] * 3, 1)
-    assert [call.body["max_completion_tokens"] for call in server.questions] == [256] * 3
+    assert [call.body["max_completion_tokens"] for call in server.questions] == [4096] * 3
     assert model.describe()["dropped_settings"] == ["temperature=0", "top_p"]
     assert model.describe()["output_limit_name"] == "max_completion_tokens"
 

@@ -69,7 +69,7 @@ def test_prose_that_was_cut_short_is_asked_for_in_full(serve, choices):
     assert (row["response"], row["status"]) == ("Let us see. The answer is C.", "ok")
     assert row["letter_mass"] == pytest.approx(0.1)
     sent = [(call.body["max_tokens"], "logprobs" in call.body) for call in server.questions]
-    assert sent == [(16, True), (256, False)]
+    assert sent == [(16, True), (4096, False)]
 
 
 def refusing_logprobs(refusal):
@@ -134,7 +134,7 @@ def test_a_model_that_thinks_generates_with_room_to_think(case, serve, choices):
     assert not model.gives_probabilities("ABCD")
     assert (row["answer_by"], row["response"], len(warned)) == ("generate", "C", 1)
     ask(choices(), model, max_tokens=50)
-    assert [call.body["max_tokens"] for call in server.questions] == [4096, 50]
+    assert [call.body["max_tokens"] for call in server.questions] == [8192, 50]
 
 
 @pytest.mark.parametrize("loss", [says("B"), fails(403, "No logprobs for this model")])

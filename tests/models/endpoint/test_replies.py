@@ -26,7 +26,7 @@ PARTS = [
         (says("Yes.", finish=None), "Yes.", "ok", ""),
         (says("Yes.", finish="eos_token"), "Yes.", "ok", ""),
         (says(None, finish="tool_calls"), "", "ok", ""),
-        (says("Take", finish=None, usage={"completion_tokens": 256}), "Take", "cut_off", ""),
+        (says("Take", finish=None, usage={"completion_tokens": 4096}), "Take", "cut_off", ""),
         (says("Hi \ud83d", reasoning="\ud83d"), "Hi \ufffd", "ok", "\ufffd"),
         (fails(400, "max_tokens or model output limit was reached."), "", "cut_off", ""),
     ],
@@ -54,6 +54,7 @@ def test_the_servers_finish_reason_is_stored(serve, questions):
         (Response({"error": {"code": 400, "message": "Odd input"}}), "error", "Odd input"),
         (Response("<h1>Sign in</h1>"), "error", "other than a chat reply"),
         (Response({"choices": []}), "error", "other than a chat reply"),
+        (says("Yes.", usage={"prompt_tokens": 1e999}), "error", "other than a chat reply"),
         (says(7), "error", "other than a chat reply"),
     ],
 )
@@ -62,13 +63,13 @@ def test_a_failure_keeps_its_row_and_is_not_retried_or_cached(
 ):
     server, model = serve(lambda call: reply if call.prompt == "Q0" else "Yes.")
     with pytest.warns(CaresnbWarning, match="1 of 2 questions got no reply"):
-        table = ask(questions(2), model)
+        table = ask(questions(2), model, max_tokens=256)
     assert table["status"].tolist() == [status, "ok"]
     assert table["response"][0] is pd.NA
     assert cause in table["error"][0]
     assert len(server.questions) == 2
     server.script = "Now yes."
-    assert ask(questions(2), model)["response"].tolist() == ["Now yes.", "Yes."]
+    assert ask(questions(2), model, max_tokens=256)["response"].tolist() == ["Now yes.", "Yes."]
 
 
 def test_an_unfinished_thought_with_no_opening_tag_is_not_the_answer(serve, questions):

@@ -13,7 +13,7 @@ WITH_LOGPROBS = says("B", {"B": 0.7, "A": 0.1, "C": 0.1, "D": 0.1})
 
 
 def reload(server, **options):
-    return load_model("openai:scripted", base_url=server.url, **options)
+    return load_model("openai:scripted", base_url=server.url, **{"model_version": "1"} | options)
 
 
 @pytest.mark.parametrize("reply", [WITH_LOGPROBS, says("B"), says("B", reasoning="Hm.")])
@@ -22,7 +22,7 @@ def test_a_cached_rerun_needs_no_server_and_reports_the_same(reply, serve, choic
         return fails(400, "Unknown name: seed") if "seed" in call.body else reply
 
     # The seed is refused only after the trial, so the record must be brought up to date.
-    server, model = serve(no_seed, trial=reply)
+    server, model = serve(no_seed, trial=reply, model_version="1")
     with pytest.warns(CaresnbWarning) as first_warnings:
         first = ask(choices(2), model)
     server.stop()
@@ -35,20 +35,20 @@ def test_a_cached_rerun_needs_no_server_and_reports_the_same(reply, serve, choic
 
 
 def test_address_name_and_version_each_have_their_own_replies(serve, questions):
-    server, model = serve("Old.")
+    server, model = serve("Old.", model_version="1")
     ask(questions(), model)
     server.script = "New."
     models = [
         reload(server, concurrency=2, timeout=30),
         reload(server, model_version="2"),
-        load_model("openai:other", base_url=server.url),
-        serve("New.")[1],
+        load_model("openai:other", base_url=server.url, model_version="1"),
+        serve("New.", model_version="1")[1],
     ]
     assert [ask(questions(), each)["response"][0] for each in models] == ["Old."] + ["New."] * 3
 
 
 def test_a_server_that_gained_logprobs_is_tried_again_on_refresh_or_a_new_version(serve, choices):
-    server, model = serve("B", trial=None)
+    server, model = serve("B", trial=None, model_version="1")
     with pytest.warns(CaresnbWarning, match="no logprobs"):
         ask(choices(), model)
     server.script = WITH_LOGPROBS

@@ -72,9 +72,9 @@ def test_a_pause_lasts_its_time_unless_the_connection_closes():
 
 
 def test_a_hang_times_out_and_the_other_questions_go_on(serve, questions):
-    server, patient = serve(lambda call: HANG if call.prompt == "Q1" else "Yes.")
+    server, patient = serve(lambda call: HANG if call.prompt == "Q1" else "Yes.", model_version="1")
     ask(questions(), patient)
-    hasty = load_model("openai:scripted", base_url=server.url, timeout=0.1)
+    hasty = load_model("openai:scripted", base_url=server.url, timeout=0.1, model_version="1")
     with pytest.warns(CaresnbWarning, match=r"silent for 0\.1 s: raise timeout"):
         assert ask(questions(2), hasty)["status"].tolist() == ["ok", "error"]
     assert [call.prompt for call in server.questions] == ["Q0", "Q1", "Q1", "Q1"]
@@ -83,8 +83,8 @@ def test_a_hang_times_out_and_the_other_questions_go_on(serve, questions):
 @pytest.mark.parametrize(
     ("failure", "message"),
     [
-        (fails(401), "set OPENAI_API_KEY"),
-        (fails(400, "API key not valid."), "set OPENAI_API_KEY"),
+        (fails(401), "set CARESNB_MODEL_API_KEY"),
+        (fails(400, "API key not valid."), "set CARESNB_MODEL_API_KEY"),
         (fails(403, "No access"), "denies access"),
         (fails(429, code="insufficient_quota", headers={"Retry-After": "1"}), "quota .* used up"),
         (fails(429, "Free daily quota exceeded."), "quota .* used up"),

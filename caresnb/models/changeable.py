@@ -1,0 +1,31 @@
+"""A model that can change behind its name: a served one, or a function."""
+
+from typing import Any
+
+from caresnb.hashing import digest
+from caresnb.models.base import Model, Request
+from caresnb.models.cache import cache_key
+from caresnb.models.session import Session
+
+
+class Changeable(Model):
+    """Only the user's `version` gives it an identity, and so a place in the cache.
+
+    Without one its replies stay in its `session`.
+    """
+
+    def __init__(self, name: str, version: str) -> None:
+        self.name, self.session = name, Session()
+        self._version = "" if version is None else str(version)
+
+    def session_key(self, request: Request) -> str:
+        """A digest of the request, and of all that can be seen of the model."""
+        return digest(self._outline, cache_key(self, request))
+
+    def describe(self) -> dict[str, Any]:
+        return super().describe() | self._outline
+
+    def _identify(self, outline: dict[str, Any], *, certain: bool = True) -> None:
+        self._outline = outline | {"model_version": self._version}
+        self.cacheable = bool(self._version) and certain
+        self.identity = self._outline if self.cacheable else None
