@@ -47,6 +47,7 @@ def run_folder(settings: Settings, model: Model, judge: Judge, scored: pd.DataFr
     if model.identity is None:
         # Only its replies tell one state of such a model from another.
         columns += ["response", "error", *(name for name in CONFIDED if name in scored)]
+        columns += ["choice_probs", "reasoning", "finish_reason"] * (model.name != "recorded")
     if judge.identity is None:
         columns += [name for name in scored if name in JUDGED]
     content = digest([_filled(row) for row in to_rows(scored[columns])])
