@@ -94,7 +94,7 @@ class Pretrained(Model):
         except Exception as error:
             raise CaresnbError(
                 f"The built-in judge needs {self.name} ({self.megabytes} MB), {_cause(error)}. "
-                "Replies already cached are kept, so the audited model will not be asked again."
+                "Replies already cached are kept."
             ) from error
         return paths[0].parent
 
