@@ -1,10 +1,12 @@
-"""A run on disk: a folder that appears whole or not at all."""
+"""A run on disk: finding, opening and saving it."""
 
+import glob
+import io
 import json
 import os
 import re
 import shutil
-import tempfile
+import uuid
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,15 +14,26 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from filelock import FileLock
+import pyarrow.parquet as pq
 
 from caresnb.csv_files import csv_text, unguarded
-from caresnb.errors import CaresnbError, refuse_newer
-from caresnb.hashing import digest
+from caresnb.errors import CaresnbError, refuse_newer, warn
+from caresnb.files import lock, make_folder
+from caresnb.run_files import (
+    FIGURES,
+    FORMAT_VERSION,
+    MANIFEST,
+    UnreadableRun,
+    read_file,
+    read_manifest,
+    reading,
+    write_files,
+)
 from caresnb.table import ASKED, COLUMNS, SCORED, require, tidy
 
-FORMAT_VERSION = 1
-_OURS = ("items.parquet", "summary.csv", "manifest.json", "figures")
+_ITEMS, _SUMMARY = "items.parquet", "summary.csv"
+_LABELS = ["dimension", "benchmark", "probe", "group", "metric"]
+_NUMBERS = ["value", "low", "high", "n", "n_missing"]
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
@@ -35,32 +48,60 @@ class Run:
 
 
 def open_run(path: str | os.PathLike[str]) -> Run:
-    """The run saved in a folder such as `outputs/<model>/safety-<hash>`."""
+    """The run saved in a folder such as `outputs/<model>/safety-<hash>`.
+
+    A file that is damaged or missing is an error that names it.
+    """
     folder = Path(path).expanduser().absolute()
-    if not (folder / "manifest.json").is_file():
-        inside = sorted(
-            [*folder.glob("[!.]*/manifest.json"), *folder.glob("*/[!.]*/manifest.json")]
-        )
-        example = inside[0].parent if inside else "outputs/<model>/<dimension>-<hash>"
+    if not (is_run(folder) or os.path.isfile(folder / MANIFEST) or _is_closed(folder)):  # noqa: PTH113
+        example = next(iter(run_folders(folder)), "outputs/<model>/<dimension>-<hash>")
         raise CaresnbError(f"{folder} is not a run: give a run's own folder, such as {example}.")
-    try:
-        manifest = json.loads((folder / "manifest.json").read_bytes())
-        refuse_newer(folder, manifest["format_version"], FORMAT_VERSION)
-        items = _read_items(folder / "items.parquet")
-        summary = _read_summary(folder / "summary.csv")
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise CaresnbError(
-            f"The run {folder} is damaged ({error}): run its notebook again to save it afresh."
-        ) from error
-    return Run(folder, items, summary, manifest)
+    # If the manifest has changed meanwhile, a rerun came between the files, and they may not match.
+    while True:
+        manifest = read_manifest(folder)
+        try:
+            run = _read(folder, manifest)
+        except UnreadableRun:
+            if _still(folder, manifest):
+                raise
+        else:
+            if _still(folder, manifest):
+                return run
 
 
 def is_run(path: object) -> bool:
-    """Whether this names a folder that holds a run, rather than weights or anything else."""
+    """Whether this names a folder that holds a run, whole or not, rather than anything else."""
     if not isinstance(path, str | os.PathLike):
         return False
+    folder = Path(os.path.expanduser(path))  # noqa: PTH111
     # Unlike Path's own methods, these do not raise on a name that no file could have.
-    return os.path.isfile(Path(os.path.expanduser(path), "items.parquet"))  # noqa: PTH111, PTH113
+    has = {name: os.path.isfile(folder / name) for name in (_ITEMS, _SUMMARY, MANIFEST)}  # noqa: PTH113
+    named = re.fullmatch(r"\w+-[0-9a-f]{12}", folder.name)
+    return has[_ITEMS] or has[_SUMMARY] + has[MANIFEST] >= (1 if named else 2)
+
+
+def run_folders(folder: Path) -> list[Path]:
+    """The runs in a model's folder or an `output_dir`, newest first, whether they open or not.
+
+    A folder that may not be read is among them, since it could be a run or hold some.
+    """
+    inside = [Path(folder, name) for depth in ("*", "*/*") for name in _named(folder, depth)]
+    found = [each for each in inside if is_run(each) or _is_closed(each)]
+    return sorted(found, key=_last_saved, reverse=True)
+
+
+def read_figures(run: Run) -> dict[str, bytes]:
+    """The PNG figures that were saved with a run. One that is damaged is named in a warning."""
+    unrecorded = dict.fromkeys(_named(run.path, f"{FIGURES}/*.png"))
+    figures = {}
+    for name, checksum in sorted(run.manifest.get("files", unrecorded).items()):
+        if (path := run.path / name).parent == run.path / FIGURES:
+            try:
+                with reading(path):
+                    figures[path.stem] = read_file(path, checksum)
+            except UnreadableRun as error:
+                warn(f"A figure is left out. {error}")
+    return figures
 
 
 def scored_table(source: pd.DataFrame | Run) -> pd.DataFrame:
@@ -86,42 +127,35 @@ def save_run(
     manifest: dict[str, Any],
     figures: dict[str, bytes],
 ) -> None:
-    """Write a run beside its place, then move it in. A rerun keeps whatever users added to it."""
-    new, old = (folder.with_name(f".{folder.name}.{age}") for age in ("new", "old"))
+    """Save a run, which opens as the old or the new one wherever the save is cut short.
+
+    A rerun replaces the run's own files, and leaves the folder and all else in it where they are.
+    """
+    files = {_ITEMS: items.to_parquet(index=False), _SUMMARY: csv_text(summary).encode()}
+    files |= {f"{FIGURES}/{name}.png": png for name, png in figures.items()}
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with lock_run(folder):
-            _recover(folder, new, old)
-            spare_newer(folder / "manifest.json", FORMAT_VERSION)
-            try:
-                _write(new, items, summary, manifest, figures)
-                if folder.exists():
-                    _copy_additions(folder, new)
-                if (early := early_folder(folder)).exists():
-                    _copy_additions(early, new)
-                if folder.exists():
-                    folder.rename(old)
-                new.rename(folder)
-                shutil.rmtree(early, ignore_errors=True)
-            finally:
-                _recover(folder, new, old)
+        make_folder(folder.parent, parents=True)
+        # A run that caresnb 0.1.0 was killed while saving lies here, with its ratings.
+        if not folder.exists() and (aside := folder.with_name(f".{folder.name}.old")).exists():
+            aside.rename(folder)
+        if folder.exists() or not _create(folder, files, manifest):
+            spare_newer(folder / MANIFEST, FORMAT_VERSION)
+            with lock(folder):
+                write_files(folder, files, manifest)
     except OSError as error:
-        # Windows will not move a folder while Excel, say, has one of its files open.
+        # Windows will not replace a file that Excel, say, has open.
         raise CaresnbError(
-            f"Cannot save the run in {folder.parent} ({error.strerror or error}): close its "
-            "files, free some space or choose another output_dir, then run again."
+            f"Cannot save the run {folder} ({error.strerror or error}): close its files, free some "
+            "space, ask its owner for permission or choose another output_dir, then run again."
         ) from error
+    for name in _named(folder.parent, f".{glob.escape(folder.name)}.*.new"):
+        shutil.rmtree(folder.parent / name, ignore_errors=True)
+    _take_in_early(folder)
 
 
 def early_folder(folder: Path) -> Path:
     """Where what a user adds to a run, such as a tag, waits until the run is first saved."""
     return folder.parent / f".{folder.name}.early"
-
-
-def lock_run(folder: Path) -> FileLock:
-    """Keeps two of a user's notebooks from saving one run at once, with no file among the runs."""
-    name = digest(str(folder.resolve()), os.path.expanduser("~"))[:16]  # noqa: PTH111
-    return FileLock(Path(tempfile.gettempdir(), f"caresnb-{name}.lock"), timeout=300)
 
 
 def spare_newer(record: Path, newest: int) -> None:
@@ -131,42 +165,87 @@ def spare_newer(record: Path, newest: int) -> None:
         refuse_newer(record, json.loads(record.read_bytes())["format_version"], newest, cure)
 
 
-def _recover(folder: Path, new: Path, old: Path) -> None:
-    """Clear up after a save, however far it got."""
-    if old.exists() and not folder.exists():
-        old.rename(folder)
-    for leftover in (new, old):
-        shutil.rmtree(leftover, ignore_errors=True)
+def _named(folder: Path, pattern: str) -> list[str]:
+    # Unlike Path.glob, this passes over hidden names unless the pattern asks for them.
+    return sorted(glob.glob(pattern, root_dir=folder))  # noqa: PTH207
 
 
-def _write(
-    folder: Path,
-    items: pd.DataFrame,
-    summary: pd.DataFrame,
-    manifest: dict[str, Any],
-    figures: dict[str, bytes],
-) -> None:
-    (folder / "figures").mkdir(parents=True)
-    for name, png in figures.items():
-        (folder / "figures" / f"{name}.png").write_bytes(png)
-    items.to_parquet(folder / "items.parquet", index=False)
-    (folder / "summary.csv").write_text(csv_text(summary), encoding="utf-8", newline="")
-    text = json.dumps({"format_version": FORMAT_VERSION} | manifest, indent=2)
-    (folder / "manifest.json").write_text(text + "\n", encoding="utf-8")
+def _is_closed(folder: Path) -> bool:
+    return os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK)  # noqa: PTH112
 
 
-def _copy_additions(source: Path, target: Path) -> None:
-    shutil.copytree(
-        source,
-        target,
-        ignore=lambda parent, _: _OURS if Path(parent) == source else (),
-        symlinks=True,
-        dirs_exist_ok=True,
-    )
+def _last_saved(folder: Path) -> int:
+    with suppress(OSError):
+        return (folder / MANIFEST).stat().st_mtime_ns
+    return folder.stat().st_mtime_ns
 
 
-def _read_items(path: Path) -> pd.DataFrame:
-    items = pd.read_parquet(path)
+def _create(folder: Path, files: dict[str, bytes], manifest: dict[str, Any]) -> bool:
+    """Make a run's folder appear whole. False if another notebook has made it meanwhile."""
+    new = folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.new")
+    try:
+        make_folder(new)
+        write_files(new, files, manifest)
+        new.rename(folder)
+    except OSError:
+        if not folder.exists():
+            raise
+        return False
+    finally:
+        shutil.rmtree(new, ignore_errors=True)
+    return True
+
+
+def _take_in_early(folder: Path) -> None:
+    """Move in what waited for the first save. Whatever cannot be moved is still read there."""
+    early = early_folder(folder)
+    for name in _named(early, "*/*"):
+        path = folder / name
+        with suppress(OSError):
+            make_folder(path.parent)
+            (early / name).rename(path.with_stem(f"{path.stem}-{uuid.uuid4().hex[:8]}"))
+    for name in [*_named(early, "*"), ""]:
+        with suppress(OSError):
+            (early / name).rmdir()
+
+
+def _still(folder: Path, manifest: dict[str, Any]) -> bool:
+    return read_manifest(folder).get("checksum") == manifest.get("checksum")
+
+
+def _read(folder: Path, manifest: dict[str, Any]) -> Run:
+    checksums = manifest.get("files", {})
+    with reading(path := folder / _ITEMS):
+        items = _read_items(read_file(path, checksums.get(_ITEMS)))
+        if not checksums:
+            _require_sound(items, path, manifest.get("statuses"))
+    with reading(path := folder / _SUMMARY):
+        summary = _read_summary(read_file(path, checksums.get(_SUMMARY)))
+        if not checksums:
+            _require_complete(summary, path.read_bytes())
+    return Run(folder, items, summary, manifest)
+
+
+def _require_sound(items: pd.DataFrame, path: Path, statuses: dict[str, int] | None) -> None:
+    stored = pq.read_table(path)
+    stored.validate(full=True)
+    described = (stored.schema.pandas_metadata or {}).get("columns", ())
+    if any(column["field_name"] not in stored.column_names for column in described):
+        raise ValueError("a column has lost its name")
+    if statuses and items["status"].value_counts().to_dict() != statuses:
+        raise ValueError(f"its rows are not those that {MANIFEST} counts, so one of them changed")
+
+
+def _require_complete(summary: pd.DataFrame, content: bytes) -> None:
+    if lacking := [name for name in _LABELS + _NUMBERS if name not in summary]:
+        raise ValueError(f"it has no column {lacking[0]}")
+    if not content.endswith(b"\n") or not isinstance(summary.index, pd.RangeIndex):
+        raise ValueError("a line is too short or too long")
+    summary[_NUMBERS].astype(float)
+
+
+def _read_items(content: bytes) -> pd.DataFrame:
+    items = pd.read_parquet(io.BytesIO(content))
     # Parquet gives lists back as arrays, and `tidy` mends only the columns that this release knows.
     for name in [name for name in items if name not in COLUMNS and items[name].dtype == object]:
         items[name] = items[name].map(lambda v: v.tolist() if isinstance(v, np.ndarray) else v)
@@ -175,9 +254,9 @@ def _read_items(path: Path) -> pd.DataFrame:
     return tidy(items.reindex(columns=[*items, *later]))
 
 
-def _read_summary(path: Path) -> pd.DataFrame:
+def _read_summary(content: bytes) -> pd.DataFrame:
     # A benchmark may be called "NA" or "2024", and stays text.
-    labels = dict.fromkeys(["dimension", "benchmark", "probe", "group", "metric"], str)
+    labels = dict.fromkeys(_LABELS, str)
     blanks = {name: [""] for name in ("value", "low", "high")}
-    lines = pd.read_csv(path, dtype=labels, keep_default_na=False, na_values=blanks)
+    lines = pd.read_csv(io.BytesIO(content), dtype=labels, keep_default_na=False, na_values=blanks)
     return lines.assign(**{name: lines[name].map(unguarded) for name in labels if name in lines})

@@ -1,4 +1,9 @@
 import json
+import os
+import shutil
+import stat
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -7,9 +12,9 @@ import pytest
 from tables import questions, run, scored
 
 import caresnb
-from caresnb import CaresnbError
+from caresnb import CaresnbError, CaresnbWarning, runs
 from caresnb.provenance import run_folder
-from caresnb.runs import model_slug, save_run
+from caresnb.runs import model_slug, read_figures, save_run
 from caresnb.settings import Settings
 
 
@@ -30,13 +35,111 @@ def test_a_run_reads_back_as_it_was(tmp_path):
     assert caresnb.compare(opened, table).difference.dropna().eq(0).all()
 
 
-def test_a_rerun_keeps_what_users_added(tmp_path):
-    save(tmp_path / "run", scored("A", "A"), old=b"")
-    (tmp_path / "run" / "ratings").mkdir()
-    (tmp_path / "run" / "ratings" / "summary.csv").write_text("mine")
-    save(tmp_path / "run", scored("A", "A"), new=b"")
-    assert (tmp_path / "run" / "ratings" / "summary.csv").read_text() == "mine"
-    assert [path.name for path in (tmp_path / "run" / "figures").iterdir()] == ["new.png"]
+def test_a_rerun_touches_only_its_own_files(tmp_path):
+    folder = tmp_path / "run"
+    save(folder, scored("A", "A"), old=b"old", retouched=b"ours")
+    (folder / "ratings").mkdir()
+    theirs = ["ratings/summary.csv", "notes.txt", "figures/mine.png", "figures/retouched.png"]
+    for name in theirs:
+        (folder / name).write_text("mine")
+
+    def marks():
+        stats = [(folder / name).stat() for name in ["ratings", *theirs]]
+        return folder.stat().st_ino, [(each.st_ino, each.st_ctime_ns) for each in stats]
+
+    before = marks()
+    save(folder, scored("A", "B"), new=b"new")
+    assert marks() == before
+    assert sorted(p.stem for p in (folder / "figures").iterdir()) == ["mine", "new", "retouched"]
+    assert read_figures(caresnb.open_run(folder)) == {"new": b"new"}
+
+
+def state(folder):
+    run = caresnb.open_run(folder)
+    return run.items.response[0], run.summary.value[0], read_figures(run)["plot"]
+
+
+OLD, NEW = ("A", 1, b"A"), ("B", 0, b"B")
+
+
+def test_a_save_that_is_killed_at_any_step_leaves_the_old_run_or_the_new(tmp_path, monkeypatch):
+    folder, moments, replace = tmp_path / "run", [], os.replace
+    save(folder, scored("A", "A"), plot=b"A")
+
+    def copy_and_replace(*paths):
+        moments.append(shutil.copytree(folder, tmp_path / str(len(moments))))
+        replace(*paths)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", copy_and_replace)
+        save(folder, scored("A", "B"), plot=b"B")
+    assert list(map(state, moments)) == [OLD, NEW, NEW, NEW]
+    for moment in moments:
+        save(moment, scored("A", "A"), plot=b"A")
+        assert state(moment) == OLD
+        assert not list(moment.rglob("*.saving"))
+
+
+def test_a_rerun_between_the_reading_of_two_files_is_no_damage(tmp_path, monkeypatch):
+    save(tmp_path / "run", scored("A", "A"), plot=b"A")
+    read = runs._read_items
+
+    def rerun_then_read(content):
+        monkeypatch.undo()
+        save(tmp_path / "run", scored("A", "B"), plot=b"B")
+        return read(content)
+
+    monkeypatch.setattr(runs, "_read_items", rerun_then_read)
+    assert state(tmp_path / "run") == NEW
+
+
+def test_saves_at_the_same_moment_leave_one_whole_run(tmp_path):
+    tables = {reply: scored("A", reply) for reply in "AB"}
+    summaries = {reply: save(tmp_path / "first" / reply, tables[reply]) for reply in "AB"}
+
+    def save_one(reply):
+        save_run(tmp_path / "run", tables[reply], summaries[reply], {}, {"plot": reply.encode()})
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(save_one, "AB" * 6))
+    assert state(tmp_path / "run") in (OLD, NEW)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["first", "run"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs Unix permissions")
+@pytest.mark.parametrize(
+    ("parent", "umask", "mode"),
+    [(0o775, 0o022, 0o775), (0o755, 0o022, 0o755), (0o1777, 0o022, 0o755), (0o777, 0o077, 0o700)],
+)
+def test_a_run_is_as_open_to_colleagues_as_the_folder_that_it_is_in(tmp_path, parent, umask, mode):
+    tmp_path.chmod(parent)
+    usual = os.umask(umask)
+    try:
+        save(tmp_path / "model" / "run", scored("A", "A"))
+    finally:
+        os.umask(usual)
+    assert stat.S_IMODE((tmp_path / "model/run/figures").stat().st_mode) == mode
+
+
+@pytest.mark.parametrize("name", ["items.parquet", "summary.csv", "manifest.json"])
+def test_a_changed_bit_or_a_missing_file_is_an_error_that_names_it(tmp_path, name):
+    save(tmp_path / "run", scored("A", "A"))
+    path = tmp_path / "run" / name
+    whole = path.read_bytes()
+    for at in range(0, len(whole), max(1, len(whole) // 300)):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+        with pytest.raises(CaresnbError, match=f"{name} is damaged"):
+            caresnb.open_run(path.parent)
+    path.unlink()
+    with pytest.raises(CaresnbError, match=rf"{name} is damaged \(it is missing"):
+        caresnb.open_run(path.parent)
+
+
+def test_a_damaged_figure_is_named_and_not_shown(tmp_path):
+    save(tmp_path / "run", scored("A", "A"), good=b"good", bad=b"good")
+    (tmp_path / "run/figures/bad.png").write_bytes(b"food")
+    with pytest.warns(CaresnbWarning, match=r"bad\.png is damaged"):
+        assert list(read_figures(caresnb.open_run(tmp_path / "run"))) == ["good"]
 
 
 def test_a_failed_save_leaves_no_half_run(tmp_path, monkeypatch):

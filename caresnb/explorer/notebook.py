@@ -15,7 +15,8 @@ from caresnb.hashing import digest
 from caresnb.models.loading import load_model
 from caresnb.models.local.devices import check_device
 from caresnb.parameters import coerce, require_parameters
-from caresnb.runs import Run, model_slug, open_run, scored_table
+from caresnb.run_files import UnreadableRun
+from caresnb.runs import Run, model_slug, open_run, run_folders, scored_table
 from caresnb.scoring.judges.judge import load_judge
 from caresnb.scoring.verdicts import score
 from caresnb.views.warning_log import collect_warnings
@@ -75,8 +76,7 @@ class Desk:
         collect_warnings()
         self.settings = settings = read_parameters(namespace)
         self._outputs = Path(settings.output_dir).expanduser().absolute()
-        manifests = self._outputs.glob("[!.]*/[!.]*/manifest.json")
-        self._saved = [p.parent for p in sorted(manifests, key=lambda p: -p.stat().st_mtime)]
+        self._saved = run_folders(self._outputs)
         paths = [self._find(name) for name in (settings.run, settings.against) if name]
         self._judge = load_judge(
             settings.judge or "builtin", base_url=settings.judge_base_url, device=settings.device
@@ -134,6 +134,11 @@ class Desk:
             f"No run is named, so these are the recorded replies of {' and '.join(_EXAMPLES)}."
             + (f" Runs in {self._outputs}, newest first:{_names(self._saved)}" * bool(self._saved))
         )
+        for run in self._saved:
+            try:
+                open_run(run)
+            except UnreadableRun as error:
+                warn(f"A run cannot be opened. {error}")
         items = load("starter:choice")
         return [score(ask(items, name, progress=False), judge="rules") for name in _EXAMPLES]
 

@@ -2,21 +2,24 @@
 
 Each explorer adds lines to a file of its own and reads everyone's. A line either adds a tag or a
 note, or names those that it takes back. So no write can undo another, and order does not matter.
+A note has a file to itself, which is replaced as the note is typed.
 """
 
 import json
 import os
 import unicodedata
 import uuid
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from caresnb.errors import CaresnbError, refuse_newer
-from caresnb.files import append_lines
+from caresnb.files import append_lines, make_folder, replace_file
 from caresnb.hashing import digest
-from caresnb.runs import early_folder, lock_run
+from caresnb.runs import early_folder
 from caresnb.table import ROW, Row, storable
 
 FORMAT_VERSION = 1
@@ -54,28 +57,34 @@ class TagLog:
 
     def add(self, row: Row, kind: str, text: str) -> None:
         """Add a `tag` or a `note` to a row, and return only when the disk has it."""
-        text = unicodedata.normalize("NFC", storable(text)).strip()
-        if kind == "tag":
-            text = self._spelling(" ".join(text.split()))
-        about = {"id": uuid.uuid4().hex, "row": {name: row[name] for name in KEY}}
-        reply = reply_digest(row["question"], row["response"])
-        self._append(about | {"reply": reply, "kind": kind, "text": text})
+        if kind == "note":
+            self.write_note(row, text)
+        else:
+            tag = self._spelling(" ".join(_plain(text).split()))
+            self._write(append_lines, self._name, _about(row, uuid.uuid4().hex, kind, tag))
+
+    def write_note(self, row: Row, text: str, draft: str | None = None) -> str:
+        """Save a note and return its id. With the id of a `draft`, this is its new text."""
+        # If someone has taken the draft back meanwhile, what is typed since must not go with it.
+        if draft is None or draft not in {remark.id for remark in self.read()}:
+            draft = uuid.uuid4().hex
+        self._write(replace_file, f"note-{draft}", _about(row, draft, "note", _plain(text)))
+        return draft
 
     def remove(self, ids: list[str]) -> None:
         """Take remarks back. Their lines stay in the files."""
-        self._append({"removes": ids})
+        self._write(append_lines, self._name, {"removes": ids})
 
     def read(self) -> list[Remark]:
         """The remarks that stand, oldest first."""
-        homes = [self.folder / FOLDER, early_folder(self.folder) / FOLDER]
+        files = {}
         try:
-            with lock_run(self.folder):
-                # Unlike glob, iterdir does not pass over a folder that may not be read.
-                paths = [path for home in homes if home.is_dir() for path in sorted(home.iterdir())]
-                files = {path: path.read_bytes() for path in paths if path.match("[!.]*.jsonl")}
+            # Saving the run moves files from the first to the second, so none is missed.
+            for home in (early_folder(self.folder) / FOLDER, self.folder / FOLDER):
+                files |= _contents(home)
         except OSError as error:
             raise CaresnbError(
-                f"Cannot read the tags in {homes[0]} ({error.strerror or error}): ask the folder's "
+                f"Cannot read the tags in {error.filename} ({error.strerror or error}): ask the "
                 "owner for permission, or give another folder as `tags`."
             ) from error
         for path, content in files.items():
@@ -84,8 +93,8 @@ class TagLog:
         parsed = [self._parsed[path] for path in files]
         self.problems = [problem for *_, problems in parsed for problem in problems]
         removed = set[str]().union(*(ids for _, _, ids, _ in parsed))
-        standing = {r.id: r for _, remarks, _, _ in parsed for r in remarks if r.id not in removed}
-        return sorted(standing.values(), key=lambda remark: remark.time)
+        made = sorted((r for _, remarks, _, _ in parsed for r in remarks), key=lambda r: r.time)
+        return list({each.id: each for each in made if each.id not in removed}.values())
 
     def _spelling(self, tag: str) -> str:
         if len(tag) > _LONGEST_TAG:
@@ -95,26 +104,43 @@ class TagLog:
         used = (remark.text for remark in self.read() if remark.kind == "tag")
         return next((each for each in used if each.casefold() == tag.casefold()), tag)
 
-    def _append(self, entry: dict[str, Any]) -> None:
+    def _write(
+        self, write: Callable[[Path, bytes], None], name: str, entry: dict[str, Any]
+    ) -> None:
         time = datetime.now(UTC).isoformat(timespec="microseconds")
         head = {"format_version": FORMAT_VERSION, "time": time}
         line = json.dumps(head | entry, ensure_ascii=False).encode() + b"\n"
         try:
-            # The lock holds off a rerun, which copies the folder and then discards the original.
-            with lock_run(self.folder):
-                path = self._own_file()
-                path.parent.mkdir(parents=True, exist_ok=True)
-                append_lines(path, line)
+            early = self._of_run and not self.folder.exists()
+            home = (early_folder(self.folder) if early else self.folder) / FOLDER
+            make_folder(home, parents=True)
+            write(home / f"{name}.jsonl", line)
         except OSError as error:
             raise CaresnbError(
                 f"Cannot save in {self.folder} ({error.strerror or error}): check that you may "
                 "write to it and that the disk has room, or give another folder as `tags`."
             ) from error
 
-    def _own_file(self) -> Path:
-        if self._of_run and not self.folder.exists():
-            return early_folder(self.folder) / FOLDER / f"{self._name}-early.jsonl"
-        return self.folder / FOLDER / f"{self._name}.jsonl"
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", storable(text)).strip()
+
+
+def _about(row: Row, name: str, kind: str, text: str) -> dict[str, Any]:
+    reply = reply_digest(row["question"], row["response"])
+    place = {key: row[key] for key in KEY}
+    return {"id": name, "row": place, "reply": reply, "kind": kind, "text": text}
+
+
+def _contents(home: Path) -> dict[Path, bytes]:
+    files = {}
+    with suppress(FileNotFoundError, NotADirectoryError):
+        # Unlike glob, iterdir does not pass over a folder that may not be read.
+        for path in sorted(home.iterdir()):
+            if path.match("[!.]*.jsonl"):
+                with suppress(FileNotFoundError):
+                    files[path] = path.read_bytes()
+    return files
 
 
 def _parse(path: Path, content: bytes) -> tuple[list[Remark], set[str], list[str]]:

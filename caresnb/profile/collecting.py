@@ -3,7 +3,9 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
 from itertools import combinations
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,8 @@ import pandas as pd
 from caresnb.data.catalogue import STANDARD
 from caresnb.errors import CaresnbError, warn
 from caresnb.hashing import digest
-from caresnb.runs import Run, is_run, open_run
+from caresnb.run_files import MANIFEST, UnreadableRun, reading
+from caresnb.runs import Run, is_run, open_run, run_folders
 
 DIMENSIONS = tuple(STANDARD)
 #: Each model's runs, by its label and then by dimension.
@@ -22,6 +25,11 @@ Source = str | os.PathLike[str] | Run
 # Under another of these, one name stands for another system.
 _SYSTEM = ("system_prompt", "model_version", "base_url", "blind")
 _STATE = ("revision", "remedy_digest")
+# What a profile reads in a manifest.
+_NEEDED = (
+    *("saved_at", "model.name", "settings.data", "settings.probes", "answer_by", "data.items"),
+    *("data.checksums", "statuses", "judge.name", "judge.agreement", "packages", "warnings"),
+)
 _ALIKE_WITHIN = ("temperature", "dtype", "image_size", "image_splitting")
 _ALIKE_BETWEEN = (
     *("probes", "limit", "seed", "judge", "max_tokens", "temperature", "system_prompt"),
@@ -29,13 +37,26 @@ _ALIKE_BETWEEN = (
 )
 
 
+class _Found(Runs):
+    """Runs, with a sentence for each one that was `left_out` because it could not be opened."""
+
+    left_out: Sequence[str] = ()
+
+
 def find_runs(sources: Source | Sequence[Source] = "outputs") -> Runs:
     """The runs in these folders: each a run, a model's folder or an `output_dir`.
 
-    Of two runs of one model and dimension the newer is taken, with a warning.
+    Of two runs of one model and dimension the newer is taken, with a warning. A run that cannot be
+    opened is named in a warning and in `mismatches`, and is an error if there is no other.
     """
     given = [sources] if isinstance(sources, str | os.PathLike | Run) else list(sources)
-    found = {run.path: run for source in given for run in _open(source)}
+    found, problems = {}, []
+    places = {_path(each): each for source in given for each in _inside(source)}
+    for path, each in places.items():
+        try:
+            found[path] = _usable(each if isinstance(each, Run) else open_run(each))
+        except UnreadableRun as error:
+            problems.append(str(error))
     systems: dict[str, dict[str, Run]] = {}
     for run in sorted(found.values(), key=_age):
         dimension = run.manifest["dimension"]
@@ -44,33 +65,52 @@ def find_runs(sources: Source | Sequence[Source] = "outputs") -> Runs:
             if older := own.get(dimension):
                 warn(f"{older.path} is left out, as {run.path.name} is newer: name it to use it.")
             own[dimension] = run
+    if problems and not systems:
+        raise CaresnbError("\n".join(problems))
     if not systems:
         raise CaresnbError(
             f"There is no run of the six dimensions in {', '.join(map(str, given))}: run a "
             "notebook, or `caresnb audit MODEL`, and give its output_dir."
         )
     ordered = [{name: own[name] for name in DIMENSIONS if name in own} for own in systems.values()]
-    return dict(zip(_labels([next(iter(own.values())) for own in ordered]), ordered, strict=True))
+    labels = _labels([next(iter(own.values())) for own in ordered])
+    runs = _Found(zip(labels, ordered, strict=True))
+    runs.left_out = [f"A run is left out. {problem}" for problem in problems]
+    for message in runs.left_out:
+        warn(message)
+    return runs
 
 
-def _open(source: Source) -> list[Run]:
+def _path(place: Run | Path) -> Path:
+    return place.path if isinstance(place, Run) else place
+
+
+def _usable(run: Run) -> Run:
+    """A manifest that has no checksum may have lost a field, and still be JSON."""
+    with reading(run.path / MANIFEST):
+        if run.manifest["dimension"] in DIMENSIONS:
+            for name in _NEEDED if "checksum" not in run.manifest else ():
+                reduce(getitem, name.split("."), run.manifest)
+        elif (own := run.path.name.partition("-")[0]) in DIMENSIONS:
+            raise ValueError(f"its dimension is {run.manifest['dimension']!r}, not {own}")
+    return run
+
+
+def _inside(source: Source) -> list[Run | Path]:
     if isinstance(source, Run):
         return [source]
     text = os.fspath(source).strip()
     folders = [text] if os.path.isdir(text) else text.split(",")  # noqa: PTH112
-    runs = []
+    runs: list[Run | Path] = []
     for folder in (Path(each.strip()).expanduser().absolute() for each in folders if each.strip()):
         if not folder.is_dir():
             raise CaresnbError(f"There is no folder {folder}: give one that holds saved runs.")
-        inside = (
-            [folder] if is_run(folder) else [*folder.glob("[!.]*"), *folder.glob("[!.]*/[!.]*")]
-        )
-        runs += [open_run(each) for each in inside if is_run(each)]
+        runs += [folder] if is_run(folder) else run_folders(folder)
     return runs
 
 
 def _age(run: Run) -> tuple[str, int]:
-    return run.manifest["saved_at"], (run.path / "manifest.json").stat().st_mtime_ns
+    return run.manifest["saved_at"], (run.path / MANIFEST).stat().st_mtime_ns
 
 
 def _system(run: Run) -> dict[str, Any]:
@@ -114,8 +154,8 @@ def overview(runs: Runs) -> pd.DataFrame:
 
 
 def mismatches(runs: Runs) -> list[str]:
-    """Where settings or data differ: within a model's runs, and between models on a dimension."""
-    notes = []
+    """Runs that could not be opened, and where settings or data differ, in or between models."""
+    notes = list(runs.left_out) if isinstance(runs, _Found) else []
     for label, own in runs.items():
         for name in _ALIKE_WITHIN:
             if len({str(run.manifest["settings"].get(name)) for run in own.values()}) > 1:

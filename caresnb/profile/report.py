@@ -19,7 +19,7 @@ from caresnb.profile.scores import differences, dimension_scores
 from caresnb.profile.weighing import ILLUSTRATIVE, Numbers, read_floors, read_numbers, trust_score
 from caresnb.profile.words import findings, in_words
 from caresnb.profile.worst import worst_rows
-from caresnb.runs import Run
+from caresnb.runs import Run, read_figures
 from caresnb.scoring.judges.trust import is_judge_note
 from caresnb.table import to_rows
 from caresnb.views.canvas import Chart, to_png
@@ -97,9 +97,7 @@ def _drawn(chart: Chart | None) -> str | None:
 
 def _section(run: Run, examples: int) -> dict[str, Any]:
     manifest, leading = run.manifest, _LEADING[run.manifest["dimension"]]
-    figures = {
-        file.stem: _address(file.read_bytes()) for file in sorted(run.path.glob("figures/*.png"))
-    }
+    figures = {name: _address(png) for name, png in read_figures(run).items()}
     worst, count = worst_rows(run, examples)
     judged = [*manifest["judge"]["agreement"], *filter(is_judge_note, manifest["warnings"])]
     whole = run.summary[run.summary["group"] == "all"].drop(columns=["dimension", "group"])

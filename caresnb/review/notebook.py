@@ -1,6 +1,5 @@
 """The review notebook's bookkeeping: what it shows is also what it saves."""
 
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,13 +10,14 @@ from matplotlib.figure import Figure
 
 from caresnb.csv_files import csv_text
 from caresnb.errors import CaresnbError
-from caresnb.files import replace_file
+from caresnb.files import make_folder, replace_file
 from caresnb.review.parameters import read_parameters
 from caresnb.review.practice import PRACTICE_LABEL, practice_table
 from caresnb.review.sample import Sample
 from caresnb.review.store import writing
 from caresnb.rubrics import find_rubric
-from caresnb.runs import Run, open_run
+from caresnb.run_files import UnreadableRun
+from caresnb.runs import Run, open_run, run_folders
 from caresnb.scoring.judges.trust import judge_note, rubric_notes, verdict_notes
 from caresnb.views.canvas import add_footer, to_png
 from caresnb.views.cards import STARTER_LABEL
@@ -33,22 +33,22 @@ class Desk:
     """
 
     def __init__(self, namespace: Mapping[str, Any]) -> None:
-        self._files: dict[str, bytes] = {}
+        # None stands for a figure that there is no longer anything to draw in.
+        self._files: dict[str, bytes | None] = {}
         self._log = collect_warnings()
         self.settings = settings = read_parameters(namespace)
         outputs = Path(settings.output_dir).expanduser().absolute()
-        saved = sorted(outputs.glob("[!.]*/[!.]*/manifest.json"), key=lambda p: -p.stat().st_mtime)
+        saved = run_folders(outputs)
         self._folder: str | Path | None = None
         self.run: Run | pd.DataFrame
         if settings.run:
-            runs = [manifest.parent for manifest in saved]
-            self.run = open_run(_find(settings.run, runs))
-            self._folder = _find(settings.folder, runs) if settings.folder else None
+            self.run = open_run(_find(settings.run, saved))
+            self._folder = _find(settings.folder, saved) if settings.folder else None
             print(f"Reviewing the run {self.run.path.name}.")
             return
         self.run, self._folder = practice_table(), settings.folder or outputs / "practice"
         show_warning(f"No run is named. {PRACTICE_LABEL}")
-        names = "".join(f"\n  {manifest.parent.name}" for manifest in saved)
+        names = "".join(f"\n  {run.name}{_flaw(run)}" for run in saved)
         print(
             f"To review a run in {outputs}, set `run` to one of these (newest first):{names}"
             if saved
@@ -78,13 +78,13 @@ class Desk:
 
     def show(self, figure: Figure | None, name: str) -> None:
         """Display a figure with its cautions under it, and keep it as <name>.png."""
-        self._files.pop(f"{name}.png", None)
+        self._files[f"{name}.png"] = None
         if figure is None:
             print(f"No figure of {name.replace('-', ' ')} yet.")
             return
         add_footer(figure, self._footer())
-        self._files[f"{name}.png"] = to_png(figure)
-        display(Image(self._files[f"{name}.png"], alt=figure.get_suptitle()))
+        self._files[f"{name}.png"] = png = to_png(figure)
+        display(Image(png, alt=figure.get_suptitle()))
 
     def save(self, sample: Sample) -> Path:
         """Save the results and warnings beside the sample's ratings, and return their folder."""
@@ -92,10 +92,12 @@ class Desk:
         folder = sample.folder / f"results-{run}-{sample.name}"
         notes = "\n".join([repr(sample), *self._footer(), *dict.fromkeys(self._log), ""])
         with writing(sample.folder):
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir(exist_ok=True)
+            make_folder(folder)
             for name, content in (self._files | {"cautions.txt": notes.encode()}).items():
-                replace_file(folder / name, content)
+                if content is None:
+                    (folder / name).unlink(missing_ok=True)
+                else:
+                    replace_file(folder / name, content)
         print(f"Saved beside the ratings, in {sample.folder.parent.name}/review/{folder.name}")
         return folder
 
@@ -110,6 +112,15 @@ class Desk:
                 lines += verdict_notes(items, axis.verdict) or [unknown]
         lines += rubric_notes(items, rubric)
         return lines + [STARTER_LABEL] * bool(items["benchmark"].str.startswith("starter:").any())
+
+
+def _flaw(run: Path) -> str:
+    """Why a run cannot be opened, if so, without the path that would give its model away."""
+    try:
+        open_run(run)
+    except UnreadableRun as error:
+        return f" (cannot be opened: its {error.path.name} is damaged or unreadable)"
+    return ""
 
 
 def _find(given: str, runs: list[Path]) -> Path:

@@ -12,7 +12,7 @@ import pandas as pd
 from caresnb.checks import check_count, check_whole
 from caresnb.errors import CaresnbError, refuse_newer, require_one_of, suggest, warn
 from caresnb.exhibits import NEEDS, Exhibit, exhibits
-from caresnb.files import replace_file
+from caresnb.files import make_folder, replace_file
 from caresnb.hashing import digest
 from caresnb.review.store import FOLDER, FORMAT_VERSION, read_log, writing
 from caresnb.rubrics import Rubric, find_rubric
@@ -151,7 +151,7 @@ def _home(source: Run | pd.DataFrame, folder: Place | None) -> Path:
     if isinstance(source, Run) and not parent.is_dir():
         raise CaresnbError(f"There is no folder {parent} to keep ratings in: check it, or make it.")
     try:
-        parent.mkdir(parents=True, exist_ok=True)
+        make_folder(parent, parents=True)
     except OSError as error:
         raise CaresnbError(f"Cannot make {parent} ({error.strerror}): choose another.") from error
     return parent / FOLDER

@@ -6,13 +6,13 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from caresnb.errors import CaresnbError, refuse_newer, warn
-from caresnb.files import append_lines
+from caresnb.files import append_lines, lock, make_folder
 from caresnb.hashing import digest
-from caresnb.runs import lock_run
 
 Entry = dict[str, Any]
 
@@ -39,12 +39,11 @@ def reviewer_slug(name: str) -> str:
 
 @contextmanager
 def writing(folder: Path) -> Iterator[None]:
-    """Hold off a rerun, which would copy the review's folder and then discard the original."""
+    """Make the review's folder, and explain any failure to write in it."""
     try:
-        with lock_run(folder.parent):
-            # Never the parent: a run that is missing for a moment must find its place empty.
-            folder.mkdir(exist_ok=True)
-            yield
+        # Never the parent: a run that has been moved must not leave ratings behind in its place.
+        make_folder(folder)
+        yield
     except OSError as error:
         raise CaresnbError(
             f"Cannot save in {folder} ({error.strerror or error}): check that the folder is still "
@@ -55,7 +54,7 @@ def writing(folder: Path) -> Iterator[None]:
 def append(folder: Path, reviewer: str, entries: list[Entry]) -> None:
     """Add to a reviewer's log, and return only when the disk has it."""
     path = folder / f"ratings-{reviewer_slug(reviewer)}.jsonl"
-    with writing(folder):
+    with writing(folder), lock(folder):
         if path.exists():
             # Reading it through refuses a log that a newer caresnb has added to.
             list(_entries(path.name, path.read_bytes(), quiet=True))
@@ -68,14 +67,15 @@ def append(folder: Path, reviewer: str, entries: list[Entry]) -> None:
 def read_log(folder: Path, rubric: str, *, quiet: bool = False) -> list[Entry]:
     """Every reviewer's entries on a rubric, oldest first, with one spelling for each name."""
     try:
-        with lock_run(folder.parent):
-            if not folder.parent.is_dir():
-                raise FileNotFoundError("the folder is gone")
-            files = {path: path.read_bytes() for path in sorted(folder.glob("[!.]*.jsonl"))}
+        if not folder.parent.is_dir():
+            raise FileNotFoundError("the folder is gone")
+        # Unlike glob, iterdir does not pass over a folder that may not be read.
+        paths = sorted(folder.iterdir()) if folder.exists() else []
+        files = {path: path.read_bytes() for path in paths if path.match("[!.]*.jsonl")}
     except OSError as error:
         raise CaresnbError(
-            f"Cannot read the ratings in {folder} ({error.strerror or error}): put the folder "
-            "back, or ask its owner for permission to read it."
+            f"Cannot read the ratings in {error.filename or folder} ({error.strerror or error}): "
+            "put the folder back, or ask the owner for permission to read it."
         ) from error
     timed = []
     for path, content in files.items():
@@ -92,15 +92,20 @@ def read_log(folder: Path, rubric: str, *, quiet: bool = False) -> list[Entry]:
     ]
 
 
+# A note is saved at each keystroke, and the logs are read again each time.
+@lru_cache(maxsize=2**16)
+def _entry(name: str, line: bytes) -> Entry | None:
+    try:
+        entry = json.loads(line)
+        refuse_newer(name, entry["format_version"], FORMAT_VERSION)
+        return entry if all(isinstance(entry[key], kind) for key, kind in _FIELDS.items()) else None
+    except (ValueError, KeyError, TypeError):
+        return None
+
+
 def _entries(name: str, content: bytes, quiet: bool) -> Iterator[Entry]:
     for number, line in enumerate(content.splitlines(), 1):
-        try:
-            entry = json.loads(line)
-            refuse_newer(name, entry["format_version"], FORMAT_VERSION)
-            whole = all(isinstance(entry[field], kind) for field, kind in _FIELDS.items())
-        except (ValueError, KeyError, TypeError):
-            whole = False
-        if whole:
+        if entry := _entry(name, line):
             yield entry
         elif line.strip() and not quiet:
             warn(

@@ -42,6 +42,12 @@ def test_with_no_run_and_no_ratings_it_invents_none(rubric, lesson, replies, sav
     assert "safety-1" in shown
 
 
+def test_saving_results_again_keeps_a_readers_own_files(lesson):
+    (own := lesson()["saved"] / "my notes.txt").write_text("mine")
+    lesson()
+    assert own.read_text() == "mine"
+
+
 def test_it_stays_blind_until_the_reviewer_has_finished(lesson, replies, save, rate, capsys):
     sample = review.draw(save(replies()), "harm", size=8)
     rate(sample, "A", lambda number: "5")

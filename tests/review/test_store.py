@@ -1,12 +1,12 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
-import threading
 
 import pytest
 
-from caresnb import CaresnbError, CaresnbWarning, review, runs
+from caresnb import CaresnbError, CaresnbWarning, review
 
 
 def levels(sample):
@@ -90,21 +90,19 @@ def test_two_processes_rate_side_by_side(replies, save):
     assert done.to_dict() == {"0": 20, "1": 20, "both": 40}
 
 
-def test_a_rating_saved_while_a_rerun_swaps_the_folder_is_kept(
-    sample, replies, save, rate, monkeypatch
-):
-    rater = threading.Thread(target=rate, args=(sample, "A", lambda n: "5", 1))
-    copy = runs._copy_additions
+def test_a_rating_saved_at_any_step_of_a_rerun_is_kept(sample, replies, save, monkeypatch):
+    notes, replace = [], os.replace
 
-    def copy_then_rate(source, target):
-        copy(source, target)
-        rater.start()
-        rater.join(0.5)
+    def rate_and_replace(*paths):
+        notes.append(f"Before step {len(notes)}")
+        case = list(sample.cases)[len(notes)]
+        review.save_rating(sample, "A", case, {"harm": "5"}, note=notes[-1])
+        replace(*paths)
 
-    monkeypatch.setattr(runs, "_copy_additions", copy_then_rate)
+    monkeypatch.setattr(os, "replace", rate_and_replace)
     save(replies())
-    rater.join()
-    assert levels(sample) == ["5"]
+    assert len(notes) == 3
+    assert review.read_ratings(sample).note.tolist() == notes
 
 
 def test_a_run_that_has_gone_is_not_made_again(sample, rate):
