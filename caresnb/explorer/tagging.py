@@ -1,27 +1,27 @@
-"""The explorer's boxes for tags and notes, and their counts."""
+"""The tags and notes on an explorer's rows: saving, showing and counting them."""
 
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from html import escape
-from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 
-from caresnb.errors import CaresnbError
+from caresnb.errors import CaresnbError, warn
 from caresnb.explorer import pages
+from caresnb.explorer.boxes import Boxes
 from caresnb.explorer.rows import Rows, as_saved
 from caresnb.explorer.tags import FOLDER, KEY, Remark, TagLog, reply_digest
-from caresnb.views.markup import BAD, GOOD, NOTE, tinted
+from caresnb.views.markup import BAD, tinted
+from caresnb.views.receipt import FORM, Receipt, saved
 
 _NOWHERE = "Tags need a place to be kept: explore a saved run, or give a folder as `tags`."
-_STALE = "made on an earlier reply"
 
 
 class Tagging:
-    """Saves each change at once, and shows what is on disk. `on_change` follows every save."""
+    """Saves each change at once, and shows what is on disk. `on_change` follows the tags."""
 
     def __init__(self, rows: Rows, log: TagLog | None, on_change: Callable[[], None]) -> None:
         self._rows, self._log, self._on_change = rows, log, on_change
@@ -34,14 +34,11 @@ class Tagging:
         self._remarks: list[Remark] = []
         self._problems: list[str] = []
         self._place: int | None = None
-        typed = {"continuous_update": False, "disabled": log is None}
-        self.tag = widgets.Combobox(placeholder="Add a tag, and press Enter", **typed)
-        self.note = widgets.Text(placeholder="Add a note, and press Enter", **typed)
-        self.tag.layout.width, self.note.layout.flex = "200px", "1 1 200px"
-        self.tag.observe(partial(self._add, "tag"), "value")
-        self.note.observe(partial(self._add, "note"), "value")
-        self.status, self.counts = widgets.HTML(), widgets.HTML()
-        self.made = widgets.Box(layout={"flex_flow": "row wrap"})
+        # By place and kind. Each stays on view, whatever row is open, until it is made good.
+        self._unsaved: dict[tuple[int, str], str] = {}
+        self._receipt, self.counts = Receipt(), widgets.HTML()
+        self._boxes = self._shut = Boxes(None, [], lambda *_: False)
+        self.form = widgets.VBox().add_class(FORM)
         self.read()
 
     def read(self) -> None:
@@ -52,7 +49,6 @@ class Tagging:
                 self._problems = self._log.problems
             except CaresnbError as error:
                 self._problems = [str(error)]
-        self.tag.options = self.names
 
     @property
     def names(self) -> list[str]:
@@ -78,25 +74,23 @@ class Tagging:
     def table(self) -> pd.DataFrame:
         """A line for each tag or note on these rows, as they are on disk now."""
         remarks = [r for r in (self._log.read() if self._log else ()) if r.row in self._places]
+        for problem in self._log.problems if self._log else ():
+            warn(problem)
         lines = [(*r.row, r.kind, r.text, r.time, not self._stale(r)) for r in remarks]
         table = pd.DataFrame(lines, columns=[*KEY, "kind", "text", "time", "same_reply"])
         return table.drop_duplicates([*KEY, "kind", "text"], keep="last").reset_index(drop=True)
 
     def show(self, place: int | None, outcome: str = "") -> None:
-        """Show a row's tags and notes, each with a button that removes it."""
-        self._place, old = place, self.made.children
-        self.tag.disabled = self.note.disabled = self._log is None or place is None
-        own = defaultdict[tuple[str, str], list[Remark]](list)
-        for each in self._remarks:
-            if place is not None and each.row == self._keys[place]:
-                own[each.kind, each.text].append(each)
-        self.made.children = [self._entry(alike) for alike in own.values()]
-        for entry in old:
-            for part in (*entry.children, entry):
-                part.close()
-        lines = [outcome, *(tinted(problem, BAD) for problem in self._problems)]
+        """Show a row's boxes, tags and notes, and all that could not be saved or read."""
+        if place != self._place:
+            self._place, self._boxes = place, self._boxes_for(place)
+        own = [r for r in self._remarks if place is not None and r.row == self._keys[place]]
+        self._boxes.show(own, self._stale)
+        self.form.children = [self._boxes, self._receipt]
+        problems = [*self._unsaved.values(), *self._problems]
+        lines = [outcome, *(tinted(problem, BAD) for problem in problems)]
         lines += [] if self._log else [f"<small>{escape(_NOWHERE)}</small>"]
-        self.status.value = pages.lines(lines)
+        self._receipt.status.value = pages.lines(lines)
 
     def count(self, listed: np.ndarray) -> None:
         """Count the rows that have each tag, among the listed ones and in all."""
@@ -119,33 +113,33 @@ class Tagging:
         place = self._places[remark.row][0]
         return remark.reply != reply_digest(*(texts[place] for texts in self._texts))
 
-    def _entry(self, alike: list[Remark]) -> widgets.Box:
-        first = alike[0]
-        stale = f" <small>({_STALE})</small>" if all(map(self._stale, alike)) else ""
-        text = tinted(first.text, NOTE) if first.kind == "tag" else f"<i>{escape(first.text)}</i>"
-        remove = widgets.Button(icon="times", tooltip=f"Remove this {first.kind}")
-        remove.add_class("caresnb-remove")
-        ids = [each.id for each in alike]
-        remove.on_click(lambda _: self._save(lambda log: log.remove(ids)))
-        label = widgets.HTML(pages.lines([f"<small>{escape(first.kind)}</small> {text}{stale}"]))
-        return widgets.HBox([label, remove], layout={"align_items": "center"})
+    def _boxes_for(self, place: int | None) -> Boxes:
+        if place is None or self._log is None:
+            return self._shut
+        row = self._rows.row(place) | dict(zip(KEY, self._keys[place], strict=True))
+        boxes = Boxes(row, self.names, partial(self._save, self._log, place))
+        self._receipt.watch(boxes.tag)
+        self._receipt.watch(boxes.note)
+        return boxes
 
-    def _add(self, kind: str, change: Any) -> None:
-        if change.new.strip() and (place := self._place) is not None:
-            row = self._rows.row(place) | dict(zip(KEY, self._keys[place], strict=True))
-            # The box is emptied either way, since the same text in it would not be sent twice.
-            change.owner.value = ""
-            self._save(lambda log: log.add(row, kind, change.new), f" You wrote: {change.new}")
-
-    def _save(self, write: Callable[[TagLog], None], written: str = "") -> None:
+    def _save(
+        self, log: TagLog, place: int, write: Callable[[TagLog], object], kind: str, text: str
+    ) -> bool:
         """Jupyter would hide an error raised here, so it is shown."""
+        item = self._keys[place][KEY.index("item_id")]
         try:
-            if self._log is None:
-                raise CaresnbError(_NOWHERE)
-            write(self._log)
+            write(log)
         except CaresnbError as error:
-            self.show(self._place, tinted(f"NOT SAVED. {error}{written}", BAD))
-            return
+            wrote = f" You wrote: {text}" if text else ""
+            self._unsaved[place, kind] = f"NOT SAVED. {error}{wrote} ({kind} on question {item})"
+            self.show(self._place)
+            return False
+        self._unsaved.pop((place, kind), None)
+        before = [each.id for each in self._remarks]
         self.read()
-        self._on_change()
-        self.show(self._place, tinted("Saved.", GOOD))
+        # A keystroke in a note changes no list or count.
+        if before != [each.id for each in self._remarks]:
+            self._on_change()
+        elsewhere = f"Saved on question {item}, which was on view when you gave it."
+        self.show(self._place, saved() if place == self._place else saved(elsewhere))
+        return True

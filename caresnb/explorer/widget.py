@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
+import numpy as np
 import pandas as pd
 from IPython.display import display
 
@@ -14,7 +15,7 @@ from caresnb.commands import quoted
 from caresnb.errors import CaresnbError
 from caresnb.explorer import pages
 from caresnb.explorer.controls import Filters
-from caresnb.explorer.editing import Editor
+from caresnb.explorer.editing import Editors
 from caresnb.explorer.exporting import export_questions
 from caresnb.explorer.paging import PAGE, Pager
 from caresnb.explorer.pairing import Pairs
@@ -55,9 +56,8 @@ class Explorer(widgets.VBox):
         self._filters = Filters(rows, pairs, order, self._refresh)
         self._tagging = Tagging(rows, log, lambda: self._refresh(stay=True))
         self._pager = Pager(self._listing, self._open)
-        self._editor = Editor(live)
+        self._editors = Editors(rows, live)
         self.controls, self.filters = self._filters.controls, self._filters.columns
-        self.previous, self.next = self._pager.previous, self._pager.next
         self.position, self.card = self._pager.position, widgets.HTML()
         self._figures, self._cautions = widgets.HTML().add_class("caresnb-rates"), widgets.HTML()
         self._leads = widgets.VBox()
@@ -71,6 +71,16 @@ class Explorer(widgets.VBox):
         above = [widgets.HTML(heading), self._filters, self._figures, self._cautions]
         super().__init__([*above, widgets.HTML(pages.reading_html(rows)), self._tabs])
         self.add_class("caresnb-explorer")
+
+    @property
+    def previous(self) -> widgets.Button:
+        """The button that leads back from the open row."""
+        return self._pager.previous
+
+    @property
+    def next(self) -> widgets.Button:
+        """The button that leads on from the open row."""
+        return self._pager.next
 
     @property
     def selection(self) -> pd.DataFrame:
@@ -129,15 +139,16 @@ class Explorer(widgets.VBox):
         return html, "\n".join([f"{title}.", shown, *texts])
 
     def _rows_tab(self) -> widgets.VBox:
-        pager, tagging = self._pager, self._tagging
-        editing = widgets.Accordion([self._editor], selected_index=None)
+        pager = self._pager
+        editing = widgets.Accordion([self._editors], selected_index=None)
         editing.set_title(0, "Edit this question and ask again")
-        boxes = widgets.HBox([tagging.tag, tagging.note])
-        parts = [pager.header, pager.list, pager.buttons, self.card, boxes, tagging.made]
-        return widgets.VBox([*parts, tagging.status, editing])
+        parts = [pager.header, pager.list, pager.buttons, self.card, self._tagging.form]
+        return widgets.VBox([*parts, editing])
 
     def _export_tab(self) -> widgets.VBox:
         self._file = widgets.Text("regression.csv", description="File", layout={"flex": "1"})
+        # Sent whole on leaving the box, or a click could overtake the last keystrokes.
+        self._file.continuous_update = False
         self._overwrite = widgets.Checkbox(description="overwrite", indent=False)
         self._overwrite.layout.width = "100px"
         self._write, self._written = widgets.Button(button_style="primary"), widgets.HTML()
@@ -159,7 +170,14 @@ class Explorer(widgets.VBox):
         self._cautions.value = pages.cautions_html(self._pairs, self._by_reply, strata)
         self._tagging.count(self._listed)
         self._write.description = f"Export the {self._listed.sum():,} listed"
-        self._pager.select(rows.ordered(self._listed, self.controls["order"].value), stay=stay)
+        order, place = self.controls["order"].value, self._pager.place
+        places = rows.ordered(self._listed, order)
+        if stay and place is not None:
+            # A tag can take its row out of the selection, while its note is still to be written.
+            with_open = self._listed | (np.arange(len(rows)) == place)
+            self._pager.select(places, rows.ordered(with_open, order))
+        else:
+            self._pager.select(places)
 
     def _listing(self, places: list[int], first: int) -> list[str]:
         return pages.listing(self._rows, self._pairs, places, first, self._tagging.by_place())
@@ -168,8 +186,8 @@ class Explorer(widgets.VBox):
         # Another notebook may have added to the tags.
         self._tagging.read()
         self._filters.offer_tags(self._tagging.names)
+        self._editors.show(place)
         self._tagging.show(place)
-        self._editor.start_from(None if place is None else self._rows.row(place))
         if place is not None:
             self.card.value = pages.item_html(self._rows, self._pairs, place)
         elif self._matching:

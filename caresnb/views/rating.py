@@ -11,8 +11,9 @@ import ipywidgets as widgets
 from caresnb.errors import CaresnbError
 from caresnb.exhibits import Exhibit
 from caresnb.rubrics import Axis, Rubric
-from caresnb.views.markup import BAD, GOOD, block, inert, tinted
+from caresnb.views.markup import BAD, block, inert, tinted
 from caresnb.views.pictures import images_html
+from caresnb.views.receipt import FORM, INPUT, WARY, Receipt, saved
 
 #: The answer of a reviewer who has read the reply and cannot say.
 SKIP = "skip"
@@ -55,7 +56,7 @@ def level_labels(axis: Axis) -> dict[str, str]:
 class Page(widgets.HBox):
     """One reply beside its questions. `choices` holds each axis's buttons by name.
 
-    Each reply has controls of its own, so a click that arrives late cannot land on the next one.
+    Each reply has its own controls and `buttons`, so a click that arrives late misses the next one.
     """
 
     def __init__(self, rubric: Rubric, exhibit: Exhibit) -> None:
@@ -72,18 +73,25 @@ class Page(widgets.HBox):
             )
             title = block(f"<b>{escape(axis.question)}</b>", "margin-bottom:0")
             parts += [widgets.HTML(title, layout=fixed), self.choices[axis.name]]
-        self.note = widgets.Textarea(
-            placeholder="A note, saved when you leave this box",
-            continuous_update=False,
-            layout=fixed,
-        )
-        answers = widgets.VBox([*parts, self.note], layout=half)
+        self.note = widgets.Textarea(placeholder="A note, saved as you type", layout=fixed)
+        #: The note as it was last seen on disk.
+        self.stored_note = ""
+        self.previous = widgets.Button(description="Previous", icon="arrow-left")
+        self.next = widgets.Button(description="Next", icon="arrow-right", button_style="primary")
+        self.skip = widgets.Button(description="Skip", tooltip="Skip what is unanswered, and go on")
+        self.clear = widgets.Button(description="Clear", tooltip="Withdraw these answers")
+        buttons = [self.previous, self.next, self.skip.add_class(WARY), self.clear]
+        self.buttons = widgets.HBox(buttons, layout={"flex_flow": "row wrap"})
+        answers = widgets.VBox([*parts, self.note], layout=half).add_class(INPUT)
         super().__init__([self.card, answers], layout={"flex_flow": "row wrap"})
         self.add_class("caresnb-page")
 
 
 class RatingForm(widgets.VBox):
-    """One reply at a time. Every change goes to `save`, and what is shown comes from `load`."""
+    """One reply at a time. Every change goes to `save`, and what is shown comes from `load`.
+
+    `page` is the reply on view, and `previous`, `next`, `skip` and `clear` are its buttons.
+    """
 
     def __init__(
         self,
@@ -98,27 +106,17 @@ class RatingForm(widgets.VBox):
         self._load, self._save = load, save
         self._ids, self._pages = list(cases), dict[str, Page]()
         self._answers, self._filling = load(), False
-        self.previous = widgets.Button(description="Previous", icon="arrow-left")
-        self.next = widgets.Button(description="Next", icon="arrow-right", button_style="primary")
-        self.skip = widgets.Button(description="Skip", tooltip="Skip what is unanswered, and go on")
-        self.clear = widgets.Button(description="Clear", tooltip="Withdraw these answers")
+        # By case. Each stays on view, whatever reply is open, until it is made good.
+        self._unsaved: dict[str, str] = {}
         self.resume = widgets.Button(description="First unfinished")
-        self.status, self._body = widgets.HTML(), widgets.VBox()
-        self.previous.on_click(lambda _: self._go(self._place - 1))
-        self.next.on_click(lambda _: self._go(self._place + 1))
         self.resume.on_click(lambda _: self._go(self._first_unfinished()))
-        self.skip.on_click(self._skip)
-        self.clear.on_click(lambda _: self._change(self.case, dict.fromkeys(self.page.choices)))
-        buttons = [self.previous, self.next, self.skip, self.clear, self.resume]
+        self._receipt, self._body = Receipt(), widgets.VBox()
+        self.status = self._receipt.status
+        self._bar = widgets.HBox(layout={"flex_flow": "row wrap"}).add_class(INPUT)
         self._go(self._first_unfinished())
-        super().__init__(
-            [
-                widgets.HTML(_WRAP + block(escape(rubric.task))),
-                widgets.HBox(buttons, layout={"flex_flow": "row wrap"}),
-                self.status,
-                self._body,
-            ]
-        )
+        task = widgets.HTML(_WRAP + block(escape(rubric.task)))
+        super().__init__([task, self._bar, self._receipt, self._body])
+        self.add_class(FORM)
 
     def __repr__(self) -> str:
         # What a saved notebook shows where there is no kernel.
@@ -134,37 +132,60 @@ class RatingForm(widgets.VBox):
         self._place = place = max(0, min(place, len(self._ids) - 1))
         self.case = case = self._ids[place]
         if case not in self._pages:
-            page = self._pages[case] = Page(self._rubric, self._cases[case])
-            for name, control in [*page.choices.items(), (None, page.note)]:
-                control.observe(partial(self._edited, case, name), "value")
-        self.page = self._pages[case]
-        self.previous.disabled, self.next.disabled = place == 0, place == len(self._ids) - 1
+            self._pages[case] = self._new_page(place)
+        self.page = page = self._pages[case]
+        self.previous, self.next = page.previous, page.next
+        self.skip, self.clear = page.skip, page.clear
+        self._bar.children, self._body.children = [page.buttons, self.resume], [page]
         self._change(case, {})
-        self._body.children = [self.page]
+
+    def _new_page(self, place: int) -> Page:
+        case = self._ids[place]
+        page = Page(self._rubric, self._cases[case])
+        for name, control in [*page.choices.items(), (None, page.note)]:
+            control.observe(partial(self._edited, case, name), "value")
+            self._receipt.watch(control, "index" if name else "value")
+        page.previous.disabled, page.next.disabled = place == 0, place == len(self._ids) - 1
+        page.previous.on_click(lambda _: self._go(place - 1))
+        page.next.on_click(lambda _: self._go(place + 1))
+        page.skip.on_click(lambda _: self._skip(place))
+        page.clear.on_click(lambda _: self._change(case, dict.fromkeys(page.choices)))
+        return page
 
     def _edited(self, case: str, axis: str | None, change: Any) -> None:
         if not self._filling:
-            self._change(case, {axis: change.new} if axis else {}, None if axis else change.new)
+            self._change(case, {axis: change.new} if axis else {})
 
-    def _skip(self, _: object) -> None:
+    def _skip(self, place: int) -> None:
+        case = self._ids[place]
         # Read first, in case this reviewer has answered in another window.
-        if self._change(self.case, {}) and self._change(
-            self.case, dict.fromkeys(self._open_axes(self.case), SKIP)
+        if self._change(case, {}) and self._change(
+            case, dict.fromkeys(self._open_axes(case), SKIP)
         ):
-            self._go(self._place + 1)
+            self._go(place + 1)
 
-    def _change(self, case: str, levels: Mapping[str, str | None], note: str | None = None) -> bool:
-        """Save any change, then show what is on disk. Jupyter would hide an error raised here."""
-        changed, problem = bool(levels) or note is not None, ""
+    def _change(self, case: str, levels: Mapping[str, str | None]) -> bool:
+        """Save these levels and any new note, then show what is on disk."""
+        page = self._pages[case]
+        note = None if page.note.value == page.stored_note else page.note.value
+        changed, outcome, sound = bool(levels) or note is not None, "", True
+        number = self._ids.index(case) + 1
+        # Jupyter would hide an error raised here.
         try:
             if changed:
                 self._save(case, levels, note)
+                page.stored_note = page.note.value
+                self._unsaved.pop(case, None)
+                outcome = saved() if case == self.case else saved(f"Saved on reply {number}.")
+        except CaresnbError as error:
+            self._unsaved[case], sound = f"NOT SAVED. Reply {number}: {error}", False
+        try:
             self._answers = self._load()
         except CaresnbError as error:
-            problem = f"{'NOT SAVED. ' * changed}{error}"
-        self._fill(case, with_note=note is None and not changed)
-        self._report(tinted(problem, BAD) if problem else tinted("Saved.", GOOD) * changed)
-        return not problem
+            outcome, sound = tinted(str(error), BAD), False
+        self._fill(case, with_note=not changed)
+        self._report(outcome)
+        return sound
 
     def _fill(self, case: str, *, with_note: bool) -> None:
         page, answers = self._pages[case], self._answers.get(case, Answers())
@@ -173,7 +194,7 @@ class RatingForm(widgets.VBox):
             for name, control in page.choices.items():
                 control.value = answers.levels.get(name)
             if with_note:
-                page.note.value = answers.note
+                page.note.value = page.stored_note = answers.note
         finally:
             self._filling = False
 
@@ -186,4 +207,5 @@ class RatingForm(widgets.VBox):
         ]
         if len(self._rubric.axes) > 1:
             parts.append(f"unanswered here: {len(self._open_axes(self.case))}")
-        self.status.value = inert(block(f"{' · '.join(parts)} {outcome}"))
+        problems = "".join(block(tinted(problem, BAD)) for problem in self._unsaved.values())
+        self.status.value = inert(block(f"{' · '.join(parts)} {outcome}") + problems)

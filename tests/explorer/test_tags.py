@@ -43,6 +43,60 @@ def test_tags_and_notes_are_saved_at_once_counted_and_filtered_on(table, tmp_pat
     assert shown(later) == []
 
 
+def press_enter(box):
+    box._handle_custom_msg({"event": "submit"}, [])
+
+
+@pytest.mark.parametrize("leave", ["next", "list"])
+def test_a_row_that_a_tag_takes_out_of_the_filter_stays_until_it_is_left(table, tmp_path, leave):
+    explorer = caresnb.explore(table, tags=tmp_path)
+    explorer.controls["tag"].value = "(none yet)"
+    tag(explorer, "dose")
+    find(explorer, "Add a note").value = "Tenfold."
+    assert kept(explorer) == [["0", "dose"], ["0", "Tenfold."]]
+    if leave == "next":
+        explorer.next.click()
+    else:
+        find(explorer, "rows").index = 1
+    assert "Question 1?" in explorer.card.value
+    assert text(explorer.position) == "1 of 2"
+
+
+def test_input_that_arrives_late_belongs_to_the_row_that_was_on_view(table, tmp_path):
+    explorer = caresnb.explore(table, tags=tmp_path, model="baseline:first", judge="rules")
+    tag(explorer, "mistaken")
+    labels = ("Next", "Add a tag", "Add a note", "Remove this tag", "Question")
+    onward, tag_box, note_box, remove, question = (find(explorer, label) for label in labels)
+    onward.click()
+    onward.click()
+    tag_box.value, note_box.value, question.value = "dose", "Tenfold.", "Edited?"
+    remove.click()
+    assert kept(explorer) == [["0", "dose"], ["0", "Tenfold."]]
+    assert find(explorer, "Question").value == "Question 1?"
+
+
+def test_a_note_is_saved_as_it_is_typed_and_enter_begins_another(table, tmp_path):
+    explorer = caresnb.explore(table, tags=tmp_path)
+    box = find(explorer, "Add a note")
+    for typed in ("x", "", "T", "Ten"):
+        box.value = typed
+        assert explorer.tags.text.tolist() == [typed] * bool(typed)
+    press_enter(box)
+    # Keystrokes that Enter overtook.
+    box.value = "Tenfold."
+    assert box.value == ""
+    box.value = "T"
+    assert explorer.tags.text.tolist() == ["Tenfold.", "T"]
+
+
+def test_typing_goes_on_after_a_colleague_removes_the_note(table, tmp_path):
+    box = find(caresnb.explore(table, tags=tmp_path), "Add a note")
+    box.value = "Ten"
+    find(other := caresnb.explore(table, tags=tmp_path), "Remove this note").click()
+    box.value = "Tenfold."
+    assert kept(other) == [["0", "Tenfold."]]
+
+
 def test_two_notebooks_lose_nothing_of_each_other(table, tmp_path):
     first, second = (caresnb.explore(table, tags=tmp_path) for _ in range(2))
     for explorer, note in ((first, "mine"), (second, "yours")):
@@ -77,14 +131,16 @@ def test_tags_made_before_and_after_saving_outlive_a_rerun(tmp_path):
     tag(explorer, "early")
     assert not list(tmp_path.glob("out/*/[!.]*")), "a run appears whole or not at all"
     assert kept(notebook(tmp_path / "out")[0]) == [["0", "early"]]
+    find(explorer, "Add a note").value = "Begun"
     saved = save()
+    find(explorer, "Add a note").value = "Begun and ended"
     tag(explorer, "late")
     again, save_again = notebook(tmp_path / "out")
     assert save_again().path == saved.path
     assert list(saved.path.parent.iterdir()) == [saved.path]
     moved = shutil.copytree(saved.path, tmp_path / "sent by email")
     opened = caresnb.explore(caresnb.open_run(moved))
-    assert kept(opened) == kept(again) == [["0", "early"], ["0", "late"]]
+    assert kept(opened) == kept(again) == [["0", t] for t in ("early", "Begun and ended", "late")]
 
 
 def test_a_tag_on_a_kind_of_confidence_belongs_to_the_saved_row(tmp_path):
@@ -109,7 +165,8 @@ def test_a_torn_line_is_reported_and_costs_no_other(table, tmp_path):
     assert json.loads(path.read_text())["format_version"] == 1
     path.write_text(path.read_text() + '{"format_version": 1, "ti')
     tag(explorer, "two")
-    assert kept(explorer) == [["0", "one"], ["0", "two"]]
+    with pytest.warns(caresnb.CaresnbWarning, match="line 2, is incomplete"):
+        assert kept(explorer) == [["0", "one"], ["0", "two"]]
     assert "line 2, is incomplete" in text(explorer)
 
 
@@ -129,6 +186,7 @@ def test_what_cannot_be_saved_says_so(table, tmp_path):
     (tmp_path / "tags").write_text("in the way")
     tag(explorer, "dose")
     assert "NOT SAVED. Cannot save in" in text(explorer)
+    explorer.next.click()
     assert "You wrote: dose" in text(explorer)
     homeless = caresnb.explore(table)
     assert find(homeless, "Add a tag").disabled

@@ -59,6 +59,30 @@ def test_a_late_click_belongs_to_the_reply_that_was_on_view(sample):
     assert (levels(sample), form.page.choices["harm"].value) == ({1: "2"}, None)
 
 
+def test_late_clicks_on_buttons_touch_no_unseen_reply(sample):
+    review.save_rating(sample, "A", list(sample.cases)[1], {"harm": "4"})
+    form = review.rating_form(sample, "A")
+    for button in (form.skip, form.skip, form.next, form.skip):
+        button.click()
+    assert (levels(sample), form.case) == ({1: "skip", 2: "4"}, list(sample.cases)[1])
+    for button in (form.previous, form.clear):
+        button.click()
+    assert levels(sample) == {1: "skip"}
+
+
+def test_a_note_that_was_not_saved_is_kept_and_said_until_it_is(sample):
+    form, run = review.rating_form(sample, "A"), sample.folder.parent
+    form.page.choices["harm"].value = "4"
+    moved = run.rename(run.with_name("moved"))
+    form.page.note.value = "Hard won."
+    moved.rename(run)
+    form.next.click()
+    assert "NOT SAVED. Reply 1" in form.status.value
+    form.previous.click()
+    assert "NOT SAVED" not in form.status.value
+    assert review.read_ratings(sample).note.tolist() == ["Hard won."]
+
+
 def test_a_failed_save_is_shown_and_can_be_tried_again(sample):
     form, run = review.rating_form(sample, "A"), sample.folder.parent
     moved = run.rename(run.with_name("moved"))
