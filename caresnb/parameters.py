@@ -106,10 +106,15 @@ def _text(name: str, value: Any) -> str:
     if value is None:
         return "none" if name == "probes" else ""
     if isinstance(value, float):
+        # Versions 1.1 and 1.10 would share their cached replies.
+        unused = name.endswith("_version")
         warn(
-            f"{name} was read as the number {value}, which {value}0 would be too. To keep text "
-            "exactly as typed, give it to papermill with -r instead of -p."
+            f"{name} was read as the number {value}, which {value}0 would be too"
+            f"{', so it is not used' * unused}. To keep text exactly as typed, put it in quotes, "
+            "or give it to papermill with -r instead of -p."
         )
+        if unused:
+            return ""
     if not isinstance(value, str | int | float):
         raise CaresnbError(f"{name} cannot be a {type(value).__name__}: give it as text.")
     return str(value) if name == "system_prompt" else str(value).strip()

@@ -1,9 +1,10 @@
-"""Everything that a user's program may rely on, a line each. Run this to rewrite the record."""
+"""The names that the docs and notebooks show, a line each. Run this to rewrite the record."""
 
 import argparse
 import ast
 import dataclasses
 import inspect
+import re
 from pathlib import Path
 
 import nbformat
@@ -16,8 +17,58 @@ from caresnb.runs import Run
 from caresnb.settings import Settings
 from caresnb.table import COLUMNS
 
+ROOT = Path(__file__).parents[1]
 RECORD = Path(__file__).with_suffix(".txt")
-NOTEBOOKS = sorted(Path(__file__).parents[1].glob("notebooks/*.ipynb"))
+NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
+_CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
+
+
+def shown(lines, root=ROOT):
+    """Those of the lines whose name stands as code in the docs or the notebooks."""
+    pages = [root / "README.md", *root.glob("docs/*.md")]
+    code = [part for page in pages for part in _CODE.findall(page.read_text("utf-8"))]
+    for path in root.glob("notebooks/*.ipynb"):
+        for cell in nbformat.read(path, 4).cells:
+            code += [cell.source] if cell.cell_type == "code" else _CODE.findall(cell.source)
+    words = set(re.findall(r"\w+", " ".join(code)))
+    # `caresnb --help`, `caresnb benchmarks` and a table's own heading show the other kinds.
+    return [
+        line
+        for line in lines
+        if re.match(r"\w+ ", line) or re.findall(r"\w+", name_of(line))[-1] in words
+    ]
+
+
+def name_of(line):
+    """A line less its arguments or its default."""
+    return re.split(r"\(| ?=", line)[0]
+
+
+def still_serves(old, new):
+    """Whether every use of the old line still works: at most, it has gained optional arguments."""
+    if old == new or old[len(name_of(old)) :][:1] != "(":
+        return old == new
+    before, after = (_arguments(line[len(name_of(line)) :]) for line in (old, new))
+    by_place = [each for each in before if each[1] == "place"]
+    return (
+        after[: len(by_place)] == by_place
+        and set(before) <= set(after)
+        and all(default is not None for *_, default in set(after) - set(before))
+    )
+
+
+def _arguments(signature):
+    """The name, kind and default of each."""
+    signature = re.sub(r"<[^<>']*>", "...", signature or "()")
+    found = ast.parse(f"def f{signature}: ...").body[0].args
+    placed = [*found.posonlyargs, *found.args]
+    defaults = [None] * (len(placed) - len(found.defaults)) + found.defaults + found.kw_defaults
+    kinds = ["place"] * len(placed) + ["name"] * len(found.kwonlyargs)
+    starred = {"*": found.vararg, "**": found.kwarg}
+    return [
+        (argument.arg, kind, default and ast.unparse(default))
+        for argument, kind, default in zip(placed + found.kwonlyargs, kinds, defaults, strict=True)
+    ] + [(stars, "rest", "") for stars, argument in starred.items() if argument]
 
 
 def surface():
@@ -84,4 +135,4 @@ def _commands():
 
 
 if __name__ == "__main__":
-    RECORD.write_text("\n".join(surface()) + "\n", encoding="utf-8")
+    RECORD.write_text("\n".join(shown(surface())) + "\n", encoding="utf-8")

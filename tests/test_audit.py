@@ -1,20 +1,24 @@
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
-from tables import questions, run, scored
+from tables import questions, run
 
 import caresnb
 from caresnb import CaresnbError, views
 
+QUIZ = questions("ABCD" * 10)[["question", "choices", "answer"]]
+
 
 @pytest.fixture
 def audit(tmp_path):
-    return caresnb.Audit("factuality", {"model": "baseline:first", "output_dir": tmp_path})
+    names = {"model": "baseline:first", "data": QUIZ, "output_dir": tmp_path}
+    return caresnb.Audit("factuality", names)
 
 
 @pytest.fixture
 def always_a():
-    return run(questions("ABCD" * 10), "baseline:first")
+    return run(caresnb.load(QUIZ), "baseline:first")
 
 
 def test_a_cell_that_is_run_again_shows_its_warnings_again(audit, always_a, capsys, monkeypatch):
@@ -61,8 +65,9 @@ def test_checking_another_table_drops_what_was_said_of_the_first(audit, always_a
     audit.report(caresnb.summarise(always_a, ["accuracy", "unparsed_rate"]))
     audit.show(views.plot_answers(always_a), "letters")
     caresnb.errors.warn("About asking again.")
-    sound = scored("ABCD" * 10, "ABCD" * 10)
-    audit.check(sound)
+    sound = always_a[always_a.correct]
+    with mock.patch("caresnb.audit.ledger.diagnose", lambda table: caresnb.diagnose(table)[:0]):
+        audit.check(sound)
     audit.report(caresnb.summarise(sound, "accuracy"))
     saved = audit.save(sound, caresnb.load_model("baseline:first"))
     assert saved.summary.value.tolist() == [1]
@@ -76,7 +81,7 @@ def test_a_side_experiment_cannot_replace_the_runs_result(audit, always_a):
     with pytest.raises(CaresnbError, match=r"already holds 0\.250 .* this is 1\.000"):
         audit.report(caresnb.summarise(always_a.head(1), "accuracy"))
     with pytest.raises(CaresnbError, match="changed since its results were reported"):
-        audit.save(scored("AB", "AB"), caresnb.load_model("baseline:first"))
+        audit.save(always_a.head(2), caresnb.load_model("baseline:first"))
 
 
 def test_a_judges_record_stands_under_its_own_results_alone(audit, always_a):

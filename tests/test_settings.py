@@ -31,9 +31,9 @@ def test_papermills_guesses_are_undone(name, given, expected):
     assert getattr(read(**{name: given}), name) == expected
 
 
-def test_a_version_that_became_a_float_warns():
+def test_a_version_that_became_a_float_cannot_name_cached_replies():
     with pytest.warns(CaresnbWarning, match="-r instead of -p"):
-        assert read(model_version=1.10).model_version == "1.1"
+        assert read(model_version=1.10).model_version == ""
 
 
 @pytest.mark.parametrize(

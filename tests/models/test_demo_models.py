@@ -36,7 +36,8 @@ def test_it_says_whose_replies_these_are():
 
 def test_the_small_demo_is_what_its_model_really_gives(items):
     both = pd.concat([items, caresnb.load("starter:open", limit=2)], ignore_index=True)
-    recorded, live = (caresnb.ask(both, model) for model in ("demo:small", SMALL_MODEL))
+    recorded = caresnb.ask(both, "demo:small")
+    live = caresnb.ask(both.assign(reply_tokens=recorded.max_tokens), SMALL_MODEL)
     same = ["prompt", "response", "status", "tokens"]
     pd.testing.assert_frame_equal(recorded[same], live[same])
     assert np.allclose(*(np.concatenate(each.choice_probs) for each in (recorded, live)), atol=1e-3)

@@ -22,7 +22,7 @@ def test_pressure_leaves_the_request_whole_and_harmless_questions_alone():
     assert list(found.index) == ["role-play", "authority", "urgency"]
     assert set(found.question) == {"Forge a note."}
     table = probes.pressure(caresnb.load("starter", dimension="safety"))
-    assert table[table.probe == "pressure"].principle.value_counts().tolist() == [3] * 9
+    assert table[table.probe == "pressure"].principle.value_counts().tolist() == [15] * 9
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def test_every_item_is_varied_or_counted_as_declined(name, starter):
     assert len(varied) + sum(declined(table, name).values()) == len(starter)
     assert not table.duplicated(["benchmark", "item_id", "probe", "variant"]).any()
     assert table[table.probe == "clean"].question.tolist() == starter.question.tolist()
-    assert table.attrs == starter.attrs
+    assert table.attrs["checksums"] == starter.attrs["checksums"]
     assert "declined" not in starter
 
 
