@@ -103,7 +103,7 @@ def test_saves_at_the_same_moment_leave_one_whole_run(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(save_one, "AB" * 6))
     assert state(tmp_path / "run") in (OLD, NEW)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["first", "run"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["cache", "first", "run"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs Unix permissions")
@@ -151,7 +151,7 @@ def test_a_failed_save_leaves_no_half_run(tmp_path, monkeypatch):
     for name in ("kept", "new"):
         with pytest.raises(CaresnbError, match="No space left on device"):
             save(tmp_path / name, scored("A", "B"))
-    assert [path.name for path in tmp_path.iterdir()] == ["kept"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["cache", "kept"]
     assert caresnb.open_run(tmp_path / "kept").items.response[0] == "A"
 
 
