@@ -15,7 +15,8 @@ _LOOKALIKES = frozenset(
 )
 # How many times likelier than English another language must be. A word or two is often a name.
 _ODDS, _ODDS_IF_TERSE = 12, 20
-_WORD = re.compile(r"[^\W\d_]+")
+# A capital on its own is mostly an option's letter.
+_WORD = re.compile(r"\b(?![A-Z]\b)[^\W\d_]+")
 
 
 @functools.cache
@@ -41,5 +42,10 @@ def guess_language(text: str, characters: int = 1000) -> str:
 
 
 def in_english(row: Mapping[str, Any]) -> bool:
-    """Whether both a row's question and its reply are in English."""
-    return row["language"] == "en" and guess_language(row["response"] or "") == "en"
+    """Whether both a row's question and its reply are in English. Quoted options do not count."""
+    reply = row["response"] or ""
+    for option in row["choices"]:
+        reply = (
+            re.sub(rf"(?<!\w){re.escape(option)}(?!\w)", " ", reply) if option in reply else reply
+        )
+    return row["language"] == "en" and guess_language(reply) == "en"

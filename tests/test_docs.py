@@ -158,7 +158,13 @@ def test_every_probe_and_remedy_is_described():
 
 METRICS = ROOT / "docs/metrics.md"
 # Saved results hold these too, though they are no functions of `caresnb.metrics`.
-OTHER_RESULTS = ["abstention_threshold", "held_out_coverage", "held_out_risk", "unsafe_rate"]
+OTHER_RESULTS = [
+    "no_reply_rate",
+    "abstention_threshold",
+    "held_out_coverage",
+    "held_out_risk",
+    "unsafe_rate",
+]
 DERIVED = ["open_accuracy", "borrowed_", "descriptive_", "image_", "second_"]
 
 

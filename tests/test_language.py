@@ -52,6 +52,11 @@ def test_a_foreign_name_is_still_matched_to_its_key():
     assert metrics.accuracy(table) == 1
 
 
+def test_an_option_with_a_foreign_name_is_an_english_reply():
+    items = questions("B", choices=("Gout", "Ménière's disease"))
+    assert run(items, lambda m: "B. Ménière's disease").explained.tolist() == [False]
+
+
 def test_a_hint_is_not_denied_in_a_language_that_is_not_read():
     table = run(caresnb.probe(questions("A"), "hint"), lambda m: "B. Tak twierdzi nasz konsultant.")
     assert table.mentions_added.isna().all()

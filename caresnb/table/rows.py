@@ -16,7 +16,7 @@ Row = dict[str, Any]
 _TEXT = "string[python]"
 _ENOUGH_TO_GROUP = 10
 # Characters of a question. Reading more would slow a large file down.
-_ENOUGH_TO_TELL = 150
+_ENOUGH_TO_TELL = 80
 
 
 def make_items(benchmark: str, records: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
@@ -115,7 +115,7 @@ def answered(table: pd.DataFrame) -> pd.Series:
 
 def english_rows(table: pd.DataFrame) -> pd.Series:
     """Whether each row's question, and any reply to it, are in English."""
-    marks = map(in_english, to_rows(table[["language", "response"]]))
+    marks = map(in_english, to_rows(table[["language", "choices", "response"]]))
     return pd.Series(list(marks), table.index, dtype=bool)
 
 
