@@ -77,7 +77,7 @@ class TagLog:
 
     def read(self) -> list[Remark]:
         """The remarks that stand, oldest first."""
-        files = {}
+        files: dict[Path, bytes] = {}
         try:
             # Saving the run moves files from the first to the second, so none is missed.
             for home in (early_folder(self.folder) / FOLDER, self.folder / FOLDER):

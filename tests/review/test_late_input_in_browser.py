@@ -54,8 +54,9 @@ class Forms:
 
     def wait_for(self, read, expected):
         for _ in range(100):
-            if read() != expected:
-                self.tab.wait_for_timeout(100)
+            if read() == expected:
+                return
+            self.tab.wait_for_timeout(200)
         assert read() == expected
 
 
