@@ -12,13 +12,13 @@ _PIECE = 12
 _SHORTEST = 6
 _LABEL = r"(?:key|token|secret|pass(?:word|wd|phrase)?|pwd|credentials?|auth|authorization|cookie)"
 _SECRET_NAME = re.compile(rf"(?:{_LABEL}|(?:^|_)(?:pat|pw))\d*(?:_|$)", re.IGNORECASE)
-_URL_LOGIN = re.compile(r"(?<=://)(?:[^\s/:@]*:(?!\d+/)(?P<password>\S+)|[^\s/:@]+)(?=@)")
+_URL_LOGIN = re.compile(r"(?<=://)(?:[^\s/:@]*:(?!\d+/)(?P<password>\S{1,256})|[^\s/:@]+)(?=@)")
 _KEY_SHAPES = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*-----|\Z)"
     r"|(?<![A-Za-z0-9])(?:"
     r"(?:sk-|[sr]k_(?:live|test)_|gsk_|xai-|pplx-|nvapi-|glpat-|xox[a-z]-|github_pat_)[\w*-]{12,}"
     r"|(?:hf|gh[pousr]|r8)_[A-Za-z0-9]{16,}|AIza[\w-]{20,}|ya29\.[\w.-]{20,}"
-    r"|(?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{4,}\.[\w-]*)"
+    r"|(?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8,512}\.[\w-]{4,}\.[\w-]*)"
 )
 _VALUE = r"""[^\s"'&,;)}\]]+"""
 # What stands before a secret is the first group, and the secret the second.

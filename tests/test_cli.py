@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ from data.loopback import running
 
 from caresnb.cli import main
 from caresnb.data.catalogue import BENCHMARKS, STANDARD
+from caresnb.running import _reuse
 
 
 @pytest.fixture(autouse=True)
@@ -71,6 +73,15 @@ def test_no_command_shows_the_usage(capsys):
     with pytest.raises(SystemExit, match="2"):
         main([])
     assert "usage: caresnb" in capsys.readouterr().err
+
+
+def test_audit_says_what_a_run_reused(tmp_path):
+    (tmp_path / "items.parquet").touch()
+    said = []
+    for model in ({"reused_replies": 0}, {"reused_replies": 7, "resumed": True}):
+        (tmp_path / "manifest.json").write_text(json.dumps({"model": model}))
+        said.append(_reuse(tmp_path))
+    assert said == ["", ", with 7 replies reused from an interrupted run, which it resumed"]
 
 
 def test_the_command_does_not_import_torch():

@@ -1,6 +1,7 @@
 """A digest of a callable's code and of all that it holds, to tell one such model from another."""
 
 import copyreg
+import dis
 import hashlib
 import sys
 import threading
@@ -43,8 +44,11 @@ class Makeup:
         self._work = 0
         try:
             self.digest = self._of(function, False)
-        except (OverflowError, RecursionError):
-            self.digest, self.unseen, self._seen = "", "too much data", {}
+        # Looking into an object runs its code, which may fail in any way.
+        except Exception as error:
+            is_large = isinstance(error, OverflowError | RecursionError)
+            self.unseen = "too much data" if is_large else "an object that cannot be read"
+            self.digest, self._seen = "", {}
 
     def _of(self, value: Any, is_global: bool) -> str:
         if type(value) in _PLAIN:
@@ -113,6 +117,8 @@ class Makeup:
         if is_global and is_library(library) and not is_plain:
             self.by_class.append(value)
             return of(kind)
+        if library == "numpy" and getattr(value, "nbytes", 0) > _MOST_WORK:
+            raise OverflowError
         state = _state(value)
         if state is None and is_global:
             self.by_class.append(value)
@@ -143,7 +149,9 @@ def _enclosed(function: FunctionType) -> Iterator[Any]:
 
 
 def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+    """The global variables that the code reads."""
+    steps = dis.get_instructions(code)
+    yield from (step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
             yield from _names(inner)

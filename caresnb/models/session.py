@@ -71,7 +71,7 @@ class Session:
         finally:
             if file:
                 with suppress(OSError):
-                    file.replace(file.with_suffix(state))
+                    file.rename(file.with_suffix(state))
                     # It has gone on to other work, so only the stopped asking is left to resume.
                     if state == _DONE and any(file.parent.glob(f"*{_STOPPED}")):
                         _forget_finished(file.parent)
