@@ -88,7 +88,7 @@ def _of_data(scored: pd.DataFrame, settings: Settings) -> Iterator[Mismatch]:
         clean = clean[~clean["benchmark"].isin([f"starter:{name}" for name in DIMENSIONS])]
     if (most := clean["benchmark"].value_counts().max()) > (settings.limit or most):
         yield "limit", f"{most} or more", settings.limit
-    options = settings.for_load | ({"limit": None} if improving else {})
+    options: dict[str, Any] = settings.for_load | ({"limit": None} if improving else {})
     if made := origin(scored, "load"):
         named = data_stamp(settings.data, **options)
         if made["sources"] != named["sources"]:

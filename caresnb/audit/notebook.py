@@ -22,6 +22,7 @@ from caresnb.parameters import read_parameters
 from caresnb.probes import declined
 from caresnb.prompts import Instruction
 from caresnb.provenance import manifest, run_folder
+from caresnb.redaction import redact
 from caresnb.runs import Run, is_run, open_run, save_run
 from caresnb.scoring.judges.judge import load_judge
 from caresnb.settings import SETTINGS, Settings, leaves_probes_open, read_settings
@@ -200,6 +201,7 @@ class Audit(Ledger):
         folder = run_folder(self.settings, model, self.judge, scored)
         record = manifest(self.settings, model, self.judge, scored, self.warnings)
         record["instruction"] = self._instruction
+        record["writer"] = self.writer and self.writer.describe()
         if summary.empty and self._checked is None and is_run(folder):
             raise CaresnbError(
                 "Nothing is saved: this audit has reported no result, and would replace a run that "
@@ -215,7 +217,7 @@ class Audit(Ledger):
         always = ("model", "data", "probes", "limit", "seed")
         for name, value in values.items():
             if name in always or value != usual[name]:
-                print(f"{name:>14}: {value!r}")
+                print(redact(f"{name:>14}: {value!r}"))
 
 
 def _load_writer(settings: Settings) -> Model | None:
