@@ -88,9 +88,10 @@ def test_another_prompt_or_model_is_pointed_out():
 
 def test_a_saved_run_is_asked_again_as_its_notebook_asked_it(tmp_path):
     model = Listener()
-    given = {"model": "baseline:first", "system_prompt": "Be kind.", "judge": "rules"}
+    given = {"model": model, "system_prompt": "Be kind.", "judge": "rules"}
     audit = caresnb.Audit("explainability", given | {"output_dir": str(tmp_path)}, needs_text=True)
-    table = run(questions("B"), model, instruction={"choice": "Why?"}, **audit.settings.for_ask)
+    asking = audit.settings.for_ask | {"instruction": {"choice": "Why?"}}
+    table = caresnb.score(caresnb.ask(caresnb.load(data), model, **asking), judge="rules")
     options = audit.for_explore(table, model, instruction={"choice": "Why?"})
     ask_again(caresnb.explore(table, **options))
     ask_again(caresnb.explore(audit.save(table, model), model=model))
