@@ -13,6 +13,13 @@ def run(table, model, **options):
     return caresnb.score(caresnb.ask(table, model, progress=False, **options), judge="rules")
 
 
+def question_file(folder, keys):
+    """A file with a question for each key, which an audit can name as its data."""
+    lines = [f"{n},Question {n}?,apple,banana,{key}" for n, key in enumerate(keys)]
+    (path := folder / "quiz.csv").write_text("\n".join(["item_id,question,A,B,answer", *lines]))
+    return str(path)
+
+
 def shown(explorer):
     return explorer.selection.item_id.tolist()
 

@@ -1,7 +1,7 @@
 import warnings
 
 import pytest
-from exploring import find, run, text
+from exploring import find, question_file, run, text
 from tables import item, questions
 
 import caresnb
@@ -87,8 +87,8 @@ def test_another_prompt_or_model_is_pointed_out():
 
 
 def test_a_saved_run_is_asked_again_as_its_notebook_asked_it(tmp_path):
-    model = Listener()
-    given = {"model": model, "system_prompt": "Be kind.", "judge": "rules"}
+    model, data = Listener(), question_file(tmp_path, "B")
+    given = {"model": model, "data": data, "system_prompt": "Be kind.", "judge": "rules"}
     audit = caresnb.Audit("explainability", given | {"output_dir": str(tmp_path)}, needs_text=True)
     asking = audit.settings.for_ask | {"instruction": {"choice": "Why?"}}
     table = caresnb.score(caresnb.ask(caresnb.load(data), model, **asking), judge="rules")

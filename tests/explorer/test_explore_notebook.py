@@ -1,11 +1,11 @@
 import socket
+from pathlib import Path
 
 import nbformat
 import papermill
 import pytest
-from exploring import find, run, shown, tag, text
+from exploring import find, question_file, run, shown, tag, text
 from notebook_tools import path_of
-from tables import questions
 
 import caresnb
 from caresnb.explorer.notebook import NAMES
@@ -18,11 +18,13 @@ def execute(tmp_path, monkeypatch):
 
     def execute(**parameters):
         injected = "".join(f"{name} = {value!r}\n" for name, value in parameters.items())
-        namespace = {"In": [f"# Parameters\n{injected}"]}
+        namespace = {"In": []}
         for cell in nbformat.read(path_of("explore"), 4).cells:
             if cell.cell_type == "code":
+                namespace["In"].append(cell.source)
                 exec(compile(cell.source, cell.id, "exec"), namespace)
             if "parameters" in cell.metadata.get("tags", ()):
+                namespace["In"].append(f"# Parameters\n{injected}")
                 namespace |= parameters
         return namespace
 
@@ -35,9 +37,11 @@ def replies(path, *letters):
     return path.name
 
 
-def saved(model):
-    audit = caresnb.Audit("factuality", {"model": model})
-    return audit.save(run(questions("ABAB"), model), audit.load_model()).path
+def saved(name):
+    data = question_file(Path.cwd(), "ABAB")
+    audit = caresnb.Audit("factuality", {"model": name, "data": data, "judge": "rules"})
+    model = audit.load_model()
+    return audit.save(run(caresnb.load(data), model), model).path
 
 
 def test_it_is_clean_and_papermill_sees_its_parameters():

@@ -3,8 +3,8 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from exploring import find, open_tab, run, shown, tag, text
-from tables import confident, questions, scored
+from exploring import find, open_tab, question_file, run, shown, tag, text
+from tables import confident, scored
 
 import caresnb
 from caresnb.explorer.tags import TagLog
@@ -119,9 +119,11 @@ def test_writers_at_the_same_moment_all_arrive(table, tmp_path):
 
 def notebook(folder):
     """The cells of a dimension notebook, up to the explorer."""
-    audit = caresnb.Audit("factuality", {"model": "baseline:first", "output_dir": str(folder)})
+    data = question_file(folder.parent, "BB")
+    given = {"model": "baseline:first", "data": data, "judge": "rules", "output_dir": str(folder)}
+    audit = caresnb.Audit("factuality", given)
     model = audit.load_model()
-    table = run(questions("BB"), model)
+    table = run(caresnb.load(data), model)
     explorer = caresnb.explore(table, **audit.for_explore(table, model))
     return explorer, lambda: audit.save(table, model)
 
