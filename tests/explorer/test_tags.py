@@ -124,6 +124,7 @@ def notebook(folder):
     audit = caresnb.Audit("factuality", given)
     model = audit.load_model()
     table = run(caresnb.load(data), model)
+    audit.report(caresnb.summarise(table, "accuracy"), show=False)
     explorer = caresnb.explore(table, **audit.for_explore(table, model))
     return explorer, lambda: audit.save(table, model)
 
