@@ -15,8 +15,8 @@ _ENOUGH = 5
 
 def require_parameters(namespace: Mapping[str, Any], names: Collection[str]) -> None:
     """Raise unless a notebook was given each of these parameters, and no other."""
-    given = read_parameters(namespace, names)
-    if absent := [name for name in names if name not in given]:
+    read_parameters(namespace, names)
+    if absent := [name for name in names if name not in namespace]:
         raise CaresnbError(
             f"{absent[0]} is not set: restore it to the parameters cell and run that."
         )

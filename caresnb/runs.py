@@ -30,6 +30,7 @@ from caresnb.run_files import (
     write_files,
 )
 from caresnb.table import ASKED, COLUMNS, SCORED, require, tidy
+from caresnb.table.display import keep_text_inert
 
 _ITEMS, _SUMMARY = "items.parquet", "summary.csv"
 _LABELS = ["dimension", "benchmark", "probe", "group", "metric"]
@@ -56,6 +57,7 @@ def open_run(path: str | os.PathLike[str]) -> Run:
     if not (is_run(folder) or os.path.isfile(folder / MANIFEST) or _is_closed(folder)):  # noqa: PTH113
         example = next(iter(run_folders(folder)), "outputs/<model>/<dimension>-<hash>")
         raise CaresnbError(f"{folder} is not a run: give a run's own folder, such as {example}.")
+    keep_text_inert()
     # If the manifest has changed meanwhile, a rerun came between the files, and they may not match.
     while True:
         manifest = read_manifest(folder)

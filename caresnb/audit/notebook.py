@@ -202,7 +202,8 @@ class Audit(Ledger):
         record = manifest(self.settings, model, self.judge, scored, self.warnings)
         record["instruction"] = self._instruction
         record["writer"] = self.writer and self.writer.describe()
-        if summary.empty and self._checked is None and is_run(folder):
+        unused = summary.empty and self._checked is None
+        if unused and is_run(folder) and len(open_run(folder).summary):
             raise CaresnbError(
                 "Nothing is saved: this audit has reported no result, and would replace a run that "
                 "has. Run every cell again from the top."

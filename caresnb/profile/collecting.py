@@ -16,6 +16,7 @@ from caresnb.errors import CaresnbError, warn
 from caresnb.hashing import digest
 from caresnb.run_files import MANIFEST, UnreadableRun, reading
 from caresnb.runs import Run, is_run, open_run, run_folders
+from caresnb.table.origin import stamped
 
 DIMENSIONS = tuple(STANDARD)
 #: Each model's runs, by its label and then by dimension.
@@ -139,7 +140,7 @@ def _labels(runs: list[Run]) -> list[str]:
 
 def overview(runs: Runs) -> pd.DataFrame:
     """A line for each run: what it was asked, who judged it, and where it is."""
-    return pd.DataFrame(
+    lines = pd.DataFrame(
         {
             "model": label,
             "dimension": dimension,
@@ -151,6 +152,7 @@ def overview(runs: Runs) -> pd.DataFrame:
         for label, own in runs.items()
         for dimension, run in own.items()
     )
+    return stamped(lines, "overview")
 
 
 def mismatches(runs: Runs) -> list[str]:

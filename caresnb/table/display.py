@@ -6,6 +6,9 @@ from typing import Any
 import pandas as pd
 from IPython import get_ipython
 
+# What our tables have in their `attrs`. Those of results are known by their columns.
+_MARKS = {"origin", "checksums"}
+
 
 def inert(html: str) -> str:
     """HTML in which Jupyter does not read "$5 and $10" as a formula."""
@@ -25,7 +28,7 @@ def _wrap(formatter: Any) -> None:
 
     def html(table: pd.DataFrame) -> str | None:
         shown = usual(table)
-        ours = "checksums" in table.attrs or {"benchmark", "item_id"} <= {*table.columns}
+        ours = _MARKS & {*table.attrs} or {"benchmark", "probe"} <= {*table.columns}
         return inert(shown) if shown and ours else shown
 
     formatter.for_type(pd.DataFrame, html)
