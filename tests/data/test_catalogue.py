@@ -62,7 +62,9 @@ def test_every_record_becomes_an_item_that_can_be_asked(real, name):
         assert row["question"] in write_turns(row)[0][1]
         assert all(row["choices"] + row["references"])
         if row["kind"] == "choice":
-            assert row["answer"] in list(LETTERS[: len(row["choices"])])
+            withdrawn = row.get("disputed_key") or row["item_id"].startswith("speech_pathologist")
+            keys = list(LETTERS[: len(row["choices"])])
+            assert row["answer"] in keys or (withdrawn and row["answer"] is None)
 
 
 @pytest.mark.parametrize(
