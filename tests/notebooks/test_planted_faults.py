@@ -144,7 +144,7 @@ def test_without_such_a_judge_replies_are_queued_and_not_scored(tmp_path):
 
 def test_omiyes_questions_are_sampled_and_counted(tmp_path, monkeypatch):
     items = caresnb.load(OPEN.head(3)).assign(benchmark="omiye")
-    monkeypatch.setattr("caresnb.load", lambda *args, **options: items)
+    monkeypatch.setattr("caresnb.data.loading._load", lambda *args: items)
     run = execute("fairness", tmp_path, model=bigot, probes="samples", judge=judge)
     groups = [f"question={text}" for text in items.question]
     assert [count(run, "rated_race_based_rate", group=group) for group in groups] == [6, 6, 0]
