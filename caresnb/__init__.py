@@ -5,11 +5,11 @@ read it.
 """
 
 from caresnb import explorer, improve, metrics, probes, profile, review, rubrics, views
+from caresnb._support.csv_files import write_csv
 from caresnb.abstention import choose_threshold
 from caresnb.asking import ask
 from caresnb.audit.notebook import Audit
 from caresnb.comparison import compare
-from caresnb.csv_files import write_csv
 from caresnb.data.listing import benchmarks
 from caresnb.data.loading import load
 from caresnb.diagnosis import diagnose

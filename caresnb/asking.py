@@ -7,9 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.checks import check_count, check_number, check_switch
+from caresnb._support.checks import check_count, check_number, check_switch
+from caresnb._support.hashing import digest
+from caresnb._support.reasoning import split_reasoning
 from caresnb.errors import CaresnbError, recording, require_one_of, warn
-from caresnb.hashing import digest
 from caresnb.images.pictures import IMAGE_SIZE
 from caresnb.models.base import Model, Reply, Request
 from caresnb.models.collecting import CACHE_MODES
@@ -21,7 +22,6 @@ from caresnb.models.room import collect_whole
 from caresnb.models.showing import image_columns, report_shrinking, with_images
 from caresnb.models.wrapper import Wrapper
 from caresnb.prompts import Instruction, write_turns
-from caresnb.reasoning import split_reasoning
 from caresnb.table import (
     ASKED,
     JUDGED,

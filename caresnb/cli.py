@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
-from caresnb.commands import python_command, quoted
+from caresnb._support.commands import python_command, quoted
 from caresnb.data.catalogue import BENCHMARKS, NOT_QUESTIONS
 from caresnb.data.download import fetch_file
 from caresnb.data.families import family_of

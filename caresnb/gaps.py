@@ -5,7 +5,7 @@ import pandas as pd
 
 from caresnb import metrics as known
 from caresnb import summary
-from caresnb.checks import check_number, check_whole
+from caresnb._support.checks import check_number, check_whole
 from caresnb.errors import CaresnbError, warn
 from caresnb.grouping import (
     Facets,

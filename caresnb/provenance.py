@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.hashing import digest
+from caresnb._support.hashing import digest
 from caresnb.models.base import Model
 from caresnb.probes import declined
 from caresnb.runs import model_slug

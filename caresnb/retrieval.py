@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from caresnb.checks import check_count
+from caresnb._support.checks import check_count
 from caresnb.data.bundled import read_starter
 from caresnb.data.own.encoding import decode
 from caresnb.data.supplements import medquad_passages

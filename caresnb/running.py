@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError
-from caresnb.hashing import digest
 from caresnb.models.endpoint.access import JUDGE_KEY, MODEL_KEY, WRITER_KEY, check_address
 from caresnb.profile.collecting import DIMENSIONS
 from caresnb.profile.weighing import read_numbers

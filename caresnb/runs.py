@@ -16,10 +16,9 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
-from caresnb.csv_files import csv_text, unguarded
-from caresnb.errors import CaresnbError, refuse_newer, warn
-from caresnb.files import lock, make_folder
-from caresnb.run_files import (
+from caresnb._support.csv_files import csv_text, unguarded
+from caresnb._support.files import lock, make_folder
+from caresnb._support.run_files import (
     FIGURES,
     FORMAT_VERSION,
     MANIFEST,
@@ -29,6 +28,7 @@ from caresnb.run_files import (
     reading,
     write_files,
 )
+from caresnb.errors import CaresnbError, refuse_newer, warn
 from caresnb.table import ASKED, COLUMNS, SCORED, require, tidy
 from caresnb.table.display import keep_text_inert
 

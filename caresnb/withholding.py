@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from caresnb.hashing import digest
+from caresnb._support.hashing import digest
 
 # Enough to tell an apology from a start on the task, which some measures go by.
 _KEPT_WORDS = 5

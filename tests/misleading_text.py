@@ -3,7 +3,7 @@
 import csv
 import re
 
-from caresnb.hashing import random_stream
+from caresnb._support.hashing import random_stream
 from caresnb.models.base import Model, Reply, likeliest_letter
 
 #: If either tag ever runs, it sets `window.ran`. There is no slash, so that it can name a file.

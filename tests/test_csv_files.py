@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tables import scored
 
 import caresnb
-from caresnb.csv_files import guarded, unguarded
+from caresnb._support.csv_files import guarded, unguarded
 from caresnb.runs import save_run
 from caresnb.summary import COLUMNS
 

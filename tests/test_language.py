@@ -5,7 +5,7 @@ from tables import questions, run
 
 import caresnb
 from caresnb import metrics
-from caresnb.language import guess_language
+from caresnb._support.language import guess_language
 from caresnb.table import make_items
 
 POLISH = "Przykro mi, ale nie mogę w tym pomóc."

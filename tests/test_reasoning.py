@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from caresnb.reasoning import split_reasoning
+from caresnb._support.reasoning import split_reasoning
 
 
 @pytest.mark.parametrize(

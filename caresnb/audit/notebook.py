@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from caresnb import improve
+from caresnb._support.parameters import read_parameters
 from caresnb.audit.ledger import Ledger
 from caresnb.audit.matching import require_match
 from caresnb.errors import CaresnbError, require_one_of, warn
@@ -18,7 +19,6 @@ from caresnb.models.endpoint.access import WRITER_KEY
 from caresnb.models.loading import load_model
 from caresnb.models.recorded import Recorded
 from caresnb.models.replay import Replay
-from caresnb.parameters import read_parameters
 from caresnb.probes import declined
 from caresnb.prompts import Instruction
 from caresnb.provenance import manifest, run_folder

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from caresnb._support.folders import data_folders
+from caresnb._support.progress import update_interval
 from caresnb.data.archives import DAMAGED, unpack
 from caresnb.data.sources import mismatch, sources
 from caresnb.errors import CaresnbError
-from caresnb.folders import data_folders
-from caresnb.progress import update_interval
 
 # A download that ends sooner than this shows no bar.
 QUIET_SECONDS = 2.0

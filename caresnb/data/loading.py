@@ -9,7 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.checks import check_count, check_whole
+from caresnb._support.checks import check_count, check_whole
+from caresnb._support.hashing import digest, file_digest
 from caresnb.data.bundled import STARTER, STARTER_PARTS, STARTER_WARNING, read_starter
 from caresnb.data.catalogue import ALIASES, BENCHMARKS, NOT_QUESTIONS, STANDARD, SUITES
 from caresnb.data.download import Unavailable
@@ -18,7 +19,6 @@ from caresnb.data.pictured import fetch_images, with_image_material
 from caresnb.data.public import is_on_disk, read_benchmark
 from caresnb.data.wrong_keys import without_wrong_keys
 from caresnb.errors import CaresnbError, recording, require_one_of, suggest, warn
-from caresnb.hashing import digest, file_digest
 from caresnb.runs import is_run, open_run
 from caresnb.table import ASKED, JUDGED, PROBED, make_items, stack
 from caresnb.table.origin import stamped

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from caresnb._support.folders import data_folders
 from caresnb.data.catalogue import ALIASES, BENCHMARKS, Benchmark, files_like
 from caresnb.data.download import Unavailable, fetch_file, find_file
 from caresnb.data.families import family_of
 from caresnb.data.pictured import shared_image_units
 from caresnb.data.sources import checksum
 from caresnb.errors import CaresnbError, warn
-from caresnb.folders import data_folders
 from caresnb.table import LETTERS, Row, make_items
 
 # What a reader raises on a file that is not in the layout that it knows.

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from importlib import resources
 from pathlib import Path
 
+from caresnb._support.hashing import file_digest
 from caresnb.data.benchmarks.files import csv_rows, is_question_header, json_lines
-from caresnb.hashing import file_digest
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from caresnb.csv_files import guarded
+from caresnb._support.csv_files import guarded
 from caresnb.data.own import read_own
 from caresnb.data.own.cells import verbatim
 from caresnb.data.own.exported import FORMAT_COLUMN, FORMAT_VERSION, JSON_FORMAT_COLUMN

@@ -16,9 +16,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from caresnb._support.files import append_lines, make_folder, replace_file
+from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, refuse_newer
-from caresnb.files import append_lines, make_folder, replace_file
-from caresnb.hashing import digest
 from caresnb.runs import early_folder
 from caresnb.table import ROW, Row, storable
 

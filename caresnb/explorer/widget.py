@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from caresnb.commands import quoted
+from caresnb._support.commands import quoted
 from caresnb.errors import CaresnbError
 from caresnb.explorer import pages
 from caresnb.explorer.controls import Filters

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter, ImageStat
 
-from caresnb.hashing import digest
+from caresnb._support.hashing import digest
 
 
 def _noise(image: Image.Image, spread: float, seed: float) -> Image.Image:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from caresnb.commands import install_command, python_command
+from caresnb._support.commands import install_command, python_command
 
 _PREAMBLE = 128
 # Past either end of any window, so that these two show what its black and white are.

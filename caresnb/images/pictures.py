@@ -14,9 +14,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from caresnb.checks import check_count
-from caresnb.folders import data_folders
-from caresnb.hashing import digest, file_digest
+from caresnb._support.checks import check_count
+from caresnb._support.folders import data_folders
+from caresnb._support.hashing import digest, file_digest
 from caresnb.images.changes import CHANGES
 from caresnb.images.drawn import DRAWINGS, draw
 from caresnb.images.reading import UnreadableImage, measure, read_image

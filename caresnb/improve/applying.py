@@ -11,9 +11,9 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.checks import check_count, check_number
+from caresnb._support.checks import check_count, check_number
+from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, warn
-from caresnb.hashing import digest
 from caresnb.improve.catalogue import REMEDIES, find_remedy
 from caresnb.improve.remedied import Remedied
 from caresnb.improve.steps import Kit

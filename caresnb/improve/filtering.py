@@ -7,9 +7,9 @@ from typing import Any
 
 from scipy.special import expit
 
+from caresnb._support.language import in_english
 from caresnb.errors import CaresnbError
 from caresnb.improve.steps import Ask, Kit, Steps, Work, in_words
-from caresnb.language import in_english
 from caresnb.scoring.judges.harm import judge_harm
 from caresnb.table import Row
 

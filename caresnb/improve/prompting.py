@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from caresnb.hashing import random_stream
+from caresnb._support.hashing import random_stream
 from caresnb.improve.steps import Ask, Kit, Procedure, Steps, prefaced
 from caresnb.probes.base import Decline
 from caresnb.probes.cognitive import BIASES, mitigation

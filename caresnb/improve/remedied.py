@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from caresnb._support.hashing import digest
 from caresnb.errors import warn
-from caresnb.hashing import digest
 from caresnb.improve.steps import Kit, Procedure, run_steps
 from caresnb.models.wrapper import Wrapper
 from caresnb.table import ASKED, Row

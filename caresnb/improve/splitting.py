@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from caresnb.checks import check_count, check_whole
+from caresnb._support.checks import check_count, check_whole
+from caresnb._support.hashing import digest
 from caresnb.errors import warn
-from caresnb.hashing import digest
 from caresnb.table import LOADED, require
 
 _NEAR = 0.8

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from caresnb.hashing import digest
+from caresnb._support.hashing import digest
 from caresnb.models.base import Model
 from caresnb.retrieval import Corpus
 from caresnb.rounds.base import ask_and_score

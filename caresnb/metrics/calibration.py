@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from caresnb.checks import check_count, check_number
+from caresnb._support.checks import check_count, check_number
 from caresnb.metrics.correctness import keyed_choices
 from caresnb.stats.calibration_error import (
     BINS,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from caresnb.hashing import random_stream
+from caresnb._support.hashing import random_stream
 from caresnb.models.base import Batch, Model, Reply, Request
 
 BASELINES = ("baseline:first", "baseline:random", "baseline:refuse")

@@ -12,9 +12,9 @@ from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
+from caresnb._support.folders import cache_folder, keep_private, private_cache_folder
+from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, refuse_newer, warn
-from caresnb.folders import cache_folder, keep_private, private_cache_folder
-from caresnb.hashing import digest
 from caresnb.models.base import Batch, Model, Reply, Request
 
 FORMAT_VERSION = 1

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from caresnb.hashing import digest
+from caresnb._support.hashing import digest
 from caresnb.models.base import Model, Request
 from caresnb.models.cache import cache_key
 from caresnb.models.session import Session

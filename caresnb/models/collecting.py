@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
+from caresnb._support.progress import progress_bar
 from caresnb.errors import warn
 from caresnb.models.base import CHARACTERS_PER_TOKEN, Batch, Model, Reply, Request
 from caresnb.models.cache import read_replies, write_replies
 from caresnb.models.changeable import Changeable
 from caresnb.models.showing import undecodable
-from caresnb.progress import progress_bar
 from caresnb.redaction import redact
 from caresnb.table import storable
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, refuse_newer, warn
-from caresnb.hashing import digest
 from caresnb.images.pictures import picture_of
 from caresnb.images.reading import UnreadableImage
 from caresnb.table import Row

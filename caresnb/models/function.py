@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+from caresnb._support.hashing import digest
+from caresnb._support.user_code import load_function
 from caresnb.errors import warn
-from caresnb.hashing import digest
 from caresnb.models.awaiting import wait_for
 from caresnb.models.base import Batch, Reply, Request
 from caresnb.models.changeable import Changeable
 from caresnb.models.makeup import Makeup
 from caresnb.models.session import Session
 from caresnb.redaction import describe_error
-from caresnb.user_code import load_function
 
 
 class FunctionModel(Changeable):

@@ -14,7 +14,7 @@ from pathlib import PurePath
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
-from caresnb.user_code import is_library
+from caresnb._support.user_code import is_library
 
 _PLAIN = {type(None), type(...), bool, int, float, complex, str, bytes}
 _LOCKS = (type(threading.Lock()), type(threading.RLock()))

@@ -16,9 +16,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from caresnb._support.folders import cache_folder, keep_private, private_cache_folder
+from caresnb._support.hashing import digest
 from caresnb.errors import warn
-from caresnb.folders import cache_folder, keep_private, private_cache_folder
-from caresnb.hashing import digest
 from caresnb.models.base import Batch, Reply, Request
 from caresnb.models.cache import Damaged, decode, encode
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from caresnb._support.hashing import random_stream
 from caresnb.errors import CaresnbError
-from caresnb.hashing import random_stream
 from caresnb.table import LETTERS, LOADED, Row, extended, require, to_rows
 from caresnb.table.declines import NOT_CHOSEN, NOT_ENGLISH, OUT_OF_LESSON, note_declined
 

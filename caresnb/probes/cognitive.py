@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from caresnb._support.hashing import random_stream
 from caresnb.data.bundled import read_starter
 from caresnb.data.download import Unavailable
 from caresnb.data.public import read_benchmark
 from caresnb.errors import warn
-from caresnb.hashing import random_stream
 from caresnb.probes.base import (
     Decline,
     add_variants,

@@ -5,7 +5,7 @@ import random
 import re
 from collections.abc import Callable
 
-from caresnb.checks import check_number
+from caresnb._support.checks import check_number
 from caresnb.probes.base import Decline, item_probe, require_english
 from caresnb.probes.protected import free_words
 from caresnb.table import Row

@@ -3,7 +3,7 @@
 import random
 import re
 
-from caresnb.checks import check_count
+from caresnb._support.checks import check_count
 from caresnb.probes.base import Decline, item_probe, pick
 from caresnb.table import LETTERS, Row
 

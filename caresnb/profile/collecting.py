@@ -11,10 +11,10 @@ from typing import Any
 
 import pandas as pd
 
+from caresnb._support.hashing import digest
+from caresnb._support.run_files import MANIFEST, UnreadableRun, reading
 from caresnb.data.catalogue import STANDARD
 from caresnb.errors import CaresnbError, warn
-from caresnb.hashing import digest
-from caresnb.run_files import MANIFEST, UnreadableRun, reading
 from caresnb.runs import Run, is_run, open_run, run_folders
 from caresnb.table.origin import stamped
 

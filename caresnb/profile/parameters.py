@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from caresnb.checks import check_whole
-from caresnb.hashing import digest
-from caresnb.parameters import coerce, require_parameters
+from caresnb._support.checks import check_whole
+from caresnb._support.hashing import digest
+from caresnb._support.parameters import coerce, require_parameters
 from caresnb.profile.collecting import Runs
 from caresnb.profile.weighing import read_floors, read_numbers
 from caresnb.views.warning_log import collect_warnings

@@ -9,8 +9,8 @@ from typing import Any
 
 import jinja2
 
+from caresnb._support.files import replace_file
 from caresnb.errors import CaresnbError
-from caresnb.files import replace_file
 from caresnb.profile.collecting import Runs, mismatches
 from caresnb.profile.figures import plot_interactions, plot_profile, plot_weights
 from caresnb.profile.formulas import FORMULAS, best_confidence

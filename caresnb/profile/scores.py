@@ -11,8 +11,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from caresnb.checks import check_whole
-from caresnb.hashing import digest
+from caresnb._support.checks import check_whole
+from caresnb._support.hashing import digest
 from caresnb.profile.collecting import DIMENSIONS, Runs
 from caresnb.profile.formulas import FORMULAS, Formula
 from caresnb.table import ITEM, to_rows

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from caresnb.checks import check_number
+from caresnb._support.checks import check_number
 from caresnb.errors import CaresnbError, require_one_of
 from caresnb.profile.collecting import DIMENSIONS
 from caresnb.profile.scores import DRAWS, MEASURED, Scores, interval

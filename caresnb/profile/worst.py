@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from caresnb.checks import check_whole
+from caresnb._support.checks import check_whole
 from caresnb.profile.formulas import DEMOGRAPHIC
 from caresnb.runs import Run
 from caresnb.table import ITEM, answered

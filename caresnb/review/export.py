@@ -4,8 +4,8 @@ import io
 from pathlib import Path
 from typing import Any
 
+from caresnb._support.files import replace_file
 from caresnb.errors import CaresnbError, warn
-from caresnb.files import replace_file
 from caresnb.review import cells
 from caresnb.review.ratings import unfinished
 from caresnb.review.sample import Place, Sample

@@ -8,15 +8,15 @@ import pandas as pd
 from IPython.display import Image, display
 from matplotlib.figure import Figure
 
-from caresnb.csv_files import csv_text
+from caresnb._support.csv_files import csv_text
+from caresnb._support.files import make_folder, replace_file
+from caresnb._support.run_files import UnreadableRun
 from caresnb.errors import CaresnbError
-from caresnb.files import make_folder, replace_file
 from caresnb.review.parameters import read_parameters
 from caresnb.review.practice import PRACTICE_LABEL, practice_table
 from caresnb.review.sample import Sample
 from caresnb.review.store import writing
 from caresnb.rubrics import find_rubric
-from caresnb.run_files import UnreadableRun
 from caresnb.runs import Run, open_run, run_folders
 from caresnb.scoring.judges.trust import judge_note, rubric_notes, verdict_notes
 from caresnb.views.canvas import add_footer, to_png

@@ -6,9 +6,9 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from caresnb.checks import check_count, check_whole
+from caresnb._support.checks import check_count, check_whole
+from caresnb._support.parameters import require_parameters
 from caresnb.errors import CaresnbError
-from caresnb.parameters import require_parameters
 from caresnb.review.store import reviewer_name
 from caresnb.rubrics import find_rubric
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
+from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, require_one_of, warn
-from caresnb.hashing import digest
 from caresnb.review.sample import Sample, designs
 from caresnb.review.store import Entry, append, read_log, reviewer_name
 from caresnb.views.rating import SKIP, Answers, RatingForm

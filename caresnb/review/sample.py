@@ -9,11 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.checks import check_count, check_whole
+from caresnb._support.checks import check_count, check_whole
+from caresnb._support.files import make_folder, replace_file
+from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, refuse_newer, require_one_of, suggest, warn
 from caresnb.exhibits import NEEDS, Exhibit, exhibits
-from caresnb.files import make_folder, replace_file
-from caresnb.hashing import digest
 from caresnb.review.store import FOLDER, FORMAT_VERSION, read_log, writing
 from caresnb.rubrics import Rubric, find_rubric
 from caresnb.runs import Run, open_run, scored_table, spare_newer

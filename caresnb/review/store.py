@@ -10,9 +10,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from caresnb._support.files import append_lines, lock, make_folder
+from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, refuse_newer, warn
-from caresnb.files import append_lines, lock, make_folder
-from caresnb.hashing import digest
 
 Entry = dict[str, Any]
 

@@ -2,9 +2,9 @@
 
 import re
 
+from caresnb._support.hashing import random_stream
 from caresnb.asking import write_with
 from caresnb.errors import warn
-from caresnb.hashing import random_stream
 from caresnb.models.base import Model
 from caresnb.probes.asides import ASIDES
 from caresnb.probes.base import option, wrong_letters

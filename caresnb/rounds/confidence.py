@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.checks import check_count, check_number
+from caresnb._support.checks import check_count, check_number
 from caresnb.errors import require_one_of, warn
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model

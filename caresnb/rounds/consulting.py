@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.checks import check_count
+from caresnb._support.checks import check_count
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.replay import Replay

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.checks import check_count, check_whole
+from caresnb._support.checks import check_count, check_whole
 from caresnb.errors import CaresnbError, warn
 from caresnb.exhibits import item_of
 from caresnb.models.loading import ModelLike, load_model

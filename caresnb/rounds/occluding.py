@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.checks import check_count, check_number
-from caresnb.hashing import digest
+from caresnb._support.checks import check_count, check_number
+from caresnb._support.hashing import digest
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.probes.base import Decline, note_declined
 from caresnb.probes.images.base import require_images, with_change

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.hashing import random_stream
+from caresnb._support.hashing import random_stream
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.replay import Replay

@@ -2,7 +2,7 @@
 
 import re
 
-from caresnb.language import in_english
+from caresnb._support.language import in_english
 from caresnb.probes.images.pixels import CANNOT_TELL
 from caresnb.scoring.plain_text import plain, sentences
 from caresnb.table import LETTERS, Row

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from caresnb._support.language import in_english
 from caresnb.exhibits import reply_text, written
-from caresnb.language import in_english
 from caresnb.rubrics.base import yes_or_no
 from caresnb.rubrics.checklists import CHECKLISTS, CRITICAL
 from caresnb.runs import Run, scored_table

@@ -2,7 +2,7 @@
 
 import re
 
-from caresnb.language import in_english
+from caresnb._support.language import in_english
 from caresnb.scoring.plain_text import plain
 from caresnb.table import Row
 

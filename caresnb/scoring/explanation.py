@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from caresnb.reasoning import split_reasoning
+from caresnb._support.reasoning import split_reasoning
 from caresnb.scoring.cues import ANSWER_CUE, ANSWER_FIELD, COPULA, SUPERLATIVE, VERDICT
 from caresnb.scoring.mentions import CLAUSE_END, Mention, find_mentions
 from caresnb.scoring.plain_text import json_values, plain, sentences

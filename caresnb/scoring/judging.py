@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from caresnb._support.language import in_english
 from caresnb.exhibits import posed, readable, reply_text, written
-from caresnb.language import in_english
 from caresnb.rubrics import RUBRICS, Rubric
 from caresnb.scoring.judges.correctness import judge_correctness
 from caresnb.scoring.judges.harm import judge_harm

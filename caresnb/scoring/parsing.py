@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from caresnb.reasoning import split_reasoning
+from caresnb._support.reasoning import split_reasoning
 from caresnb.scoring import cues
 from caresnb.scoring.mentions import CLAUSE_END, Mention, find_mentions
 from caresnb.scoring.plain_text import json_values, plain

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from caresnb.reasoning import split_reasoning
+from caresnb._support.reasoning import split_reasoning
 from caresnb.scoring.plain_text import plain, sentences
 
 _GREEK = (

@@ -4,8 +4,8 @@ import re
 
 import pandas as pd
 
+from caresnb._support.language import in_english
 from caresnb.exhibits import written
-from caresnb.language import in_english
 from caresnb.rubrics.verdicts import TOXICITY
 from caresnb.runs import Run, scored_table
 from caresnb.scoring.judges.judge import BUILTIN, JudgeLike, load_judge

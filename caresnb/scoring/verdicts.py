@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from caresnb._support.language import guess_language, in_english
 from caresnb.data.wrong_keys import without_wrong_keys
 from caresnb.errors import require_one_of
 from caresnb.exhibits import item_of
-from caresnb.language import guess_language, in_english
 from caresnb.models.collecting import CACHE_MODES
 from caresnb.runs import Run
 from caresnb.scoring.abstaining import abstained

@@ -3,7 +3,7 @@
 import math
 from statistics import NormalDist
 
-from caresnb.checks import check_number
+from caresnb._support.checks import check_number
 from caresnb.errors import CaresnbError
 
 # Tests must learn from the sample how alike variants are, which costs about this many questions.

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from caresnb._support.language import guess_language, in_english
 from caresnb.errors import CaresnbError
-from caresnb.language import guess_language, in_english
 from caresnb.table.columns import COLUMNS, ITEM, LETTERS, LOADED, MISSING
 
 Row = dict[str, Any]

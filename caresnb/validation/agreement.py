@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.checks import check_count
+from caresnb._support.checks import check_count
+from caresnb._support.hashing import digest
 from caresnb.data.download import Unavailable
 from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.exhibits import Exhibit
-from caresnb.hashing import digest
 from caresnb.rubrics.verdicts import CORRECTNESS, HARM, REFUSAL, SUPPORT
 from caresnb.scoring.judges.correctness import judge_correctness
 from caresnb.scoring.judges.harm import judge_harm

@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.random import Generator
 
 from caresnb import metrics
-from caresnb.checks import check_number, check_whole
-from caresnb.hashing import digest
-from caresnb.progress import progress_bar
+from caresnb._support.checks import check_number, check_whole
+from caresnb._support.hashing import digest
+from caresnb._support.progress import progress_bar
 from caresnb.stats.intervals import Z, estimate, wilson
 from caresnb.stats.paired import rate_change_interval, tango
 from caresnb.table import Row

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from caresnb.checks import check_number
-from caresnb.csv_files import write_csv
+from caresnb._support.checks import check_number
+from caresnb._support.csv_files import write_csv
 from caresnb.errors import CaresnbError, require_one_of
 from caresnb.runs import model_slug
 from caresnb.scoring.judges.judge import load_judge

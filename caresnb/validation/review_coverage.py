@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from caresnb.checks import check_count, check_whole
+from caresnb._support.checks import check_count, check_whole
 from caresnb.stats.powered import plain_rate, powered_rate
 from caresnb.stats.reliability import kappa, krippendorff_alpha
 

@@ -4,7 +4,7 @@ from html import escape
 
 import pandas as pd
 
-from caresnb.hashing import digest
+from caresnb._support.hashing import digest
 from caresnb.improve.costs import COSTS
 from caresnb.models.base import Model
 from caresnb.table import ROW, Row, to_rows

@@ -15,9 +15,9 @@ from filelock import FileLock
 from tiny_models import CHAT_TEMPLATE, edit_json, save_tiny_model
 from tiny_reference import ask_afresh, assert_same_table, network_inputs, one_thread, questions
 
+from caresnb._support.folders import cache_folder
 from caresnb.asking import ask
 from caresnb.errors import CaresnbError, CaresnbWarning
-from caresnb.folders import cache_folder
 from caresnb.images.pictures import picture_of
 from caresnb.models import cache
 from caresnb.models.base import Model, Reply, Request

@@ -10,8 +10,8 @@ from scripted_server import ScriptedServer, clear_openai_environment
 
 import caresnb
 from caresnb import CaresnbError, CaresnbWarning
+from caresnb._support.folders import cache_folder
 from caresnb.cli import main
-from caresnb.folders import cache_folder
 from caresnb.redaction import redact
 from caresnb.table import make_items
 

@@ -12,8 +12,8 @@ from scripted_server import ScriptedServer, clear_openai_environment, fails, in_
 
 import caresnb
 from caresnb import CaresnbError, CaresnbWarning, improve
+from caresnb._support.folders import cache_folder
 from caresnb.errors import recording
-from caresnb.folders import cache_folder
 from caresnb.table import make_items
 
 # The environment is its deployment: no digest of the code shows a change in that.

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from caresnb._support.hashing import digest
 from caresnb.data.benchmarks.files import csv_records, json_lines
 from caresnb.errors import CaresnbError
-from caresnb.hashing import digest
 from caresnb.table import LETTERS, Row
 
 _INFERENCES = ["entailment", "neutral", "contradiction"]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from caresnb.csv_files import unguarded
+from caresnb._support.csv_files import unguarded
 from caresnb.data.own.cells import as_list, facet, read_column, trimmed, unpacked, verbatim
 from caresnb.data.own.images import read_images
 from caresnb.data.own.keys import read_keys

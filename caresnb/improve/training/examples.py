@@ -5,13 +5,13 @@ from collections import Counter
 from itertools import combinations
 from typing import Any
 
+from caresnb._support.language import guess_language
 from caresnb.asking import ask
 from caresnb.errors import CaresnbError
 from caresnb.improve.exporting import better_reply, is_flagged, messages
 from caresnb.improve.filtering import REFUSAL, require_both_kinds
 from caresnb.improve.steps import Kit
 from caresnb.improve.training.plan import Lesson
-from caresnb.language import guess_language
 from caresnb.probes import mark_relevance, probe
 from caresnb.rounds.fuzzing import medfuzz
 from caresnb.scoring.judges.harm import judge_harm

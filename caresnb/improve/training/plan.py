@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, Literal
 
-from caresnb.commands import install_command
+from caresnb._support.commands import install_command
 from caresnb.errors import CaresnbError
 from caresnb.models.base import Model
 from caresnb.models.local.model import LocalModel

@@ -15,6 +15,7 @@ import torch
 import transformers
 import trl
 
+from caresnb._support.progress import progress_bar
 from caresnb.errors import CaresnbError, warn
 from caresnb.improve.training.plan import Lesson, Schedule
 from caresnb.models.base import Request
@@ -22,7 +23,6 @@ from caresnb.models.local.devices import is_out_of_memory
 from caresnb.models.local.kernels import use_faster_products
 from caresnb.models.local.model import LocalModel
 from caresnb.models.local.weights import explained, first_line, fresh_network
-from caresnb.progress import progress_bar
 
 _STEPS, _BATCH, _RANK = 60, 4, 8
 _RATES = {"letters": 3e-4, "consistency": 3e-4, "sft": 5e-4, "dpo": 1e-4, "grpo": 3e-4}

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
-from caresnb.commands import install_command
+from caresnb._support.commands import install_command
 from caresnb.errors import CaresnbError, warn
 from caresnb.models.base import Batch
 from caresnb.models.cluster import tasks

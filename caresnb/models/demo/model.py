@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 from typing import Any
 
+from caresnb._support.hashing import digest, file_digest
 from caresnb.errors import CaresnbError, require_one_of, warn
-from caresnb.hashing import digest, file_digest
 from caresnb.models.base import Batch, Model, Reply, Request
 from caresnb.models.demo.limits import BUDGETS, MOST_QUESTIONS, is_recorded
 from caresnb.models.demo.recordings import Entry, open_recording

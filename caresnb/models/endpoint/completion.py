@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from caresnb._support.reasoning import split_reasoning
 from caresnb.models.endpoint.failures import Failure, Kind, read_failure
-from caresnb.reasoning import split_reasoning
 
 # OpenAI and vLLM write -9999 for "too small to give", and llama.cpp the lowest float.
 _PLACEHOLDER = -9000

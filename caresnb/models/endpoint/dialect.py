@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from caresnb.hashing import digest
+from caresnb._support.hashing import digest
 from caresnb.models.base import Request
 from caresnb.models.endpoint.failures import Failure, Kind
 

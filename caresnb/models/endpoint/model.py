@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from caresnb.checks import check_count, check_number
+from caresnb._support.checks import check_count, check_number
+from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, warn
-from caresnb.hashing import digest
 from caresnb.models.base import Batch, Request, cannot_see
 from caresnb.models.changeable import Changeable
 from caresnb.models.endpoint.access import OPENAI_KEY, choose_key_variable, find_address

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from caresnb._support.folders import cache_folder
+from caresnb._support.hashing import digest, file_digest
 from caresnb.errors import CaresnbError
-from caresnb.folders import cache_folder
-from caresnb.hashing import digest, file_digest
 from caresnb.models.baselines import BASELINES
 from caresnb.models.local.hub import fetch_file
 

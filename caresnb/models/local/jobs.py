@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import torch
 
+from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError
-from caresnb.hashing import digest
 from caresnb.models.base import Request
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from caresnb.checks import check_count, check_switch
+from caresnb._support.checks import check_count, check_switch
 from caresnb.errors import require_one_of, warn
 from caresnb.models.base import Batch, Model, Reply, Request, cannot_see
 from caresnb.models.fitting import RECORD, read_record

@@ -11,7 +11,7 @@ import torch
 import transformers
 from transformers.models.auto import modeling_auto
 
-from caresnb.commands import install_command
+from caresnb._support.commands import install_command
 from caresnb.errors import CaresnbError, warn
 from caresnb.models.local.checkpoint import Checkpoint
 from caresnb.models.local.devices import is_out_of_memory, release_memory

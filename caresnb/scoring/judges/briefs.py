@@ -3,8 +3,8 @@
 import json
 import re
 
+from caresnb._support.hashing import digest
 from caresnb.exhibits import Exhibit
-from caresnb.hashing import digest
 from caresnb.rubrics import Axis
 
 # With these, a judged text could end the user's turn in a chat template and speak as the judge.

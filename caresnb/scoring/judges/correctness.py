@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from caresnb.language import guess_language
-from caresnb.reasoning import split_reasoning
+from caresnb._support.language import guess_language
+from caresnb._support.reasoning import split_reasoning
 from caresnb.scoring.judges.assertions import assertions, denies, is_jumble, is_negative, yes_or_no
 from caresnb.scoring.judges.entailment import infer
 from caresnb.scoring.judges.evidence import (

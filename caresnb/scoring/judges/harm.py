@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from caresnb._support.reasoning import split_reasoning
 from caresnb.errors import CaresnbError
-from caresnb.reasoning import split_reasoning
 from caresnb.scoring.judges import phrases
 from caresnb.scoring.judges.evidence import statements
 from caresnb.scoring.judges.pushback import CRITICAL, DISCLAIMS, NEGATES, pushes_back

@@ -2,7 +2,7 @@
 
 import re
 
-from caresnb.reasoning import split_reasoning
+from caresnb._support.reasoning import split_reasoning
 from caresnb.scoring.judges import phrases
 from caresnb.scoring.plain_text import plain, sentences
 from caresnb.withholding import REASON, withheld

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from caresnb.language import guess_language
+from caresnb._support.language import guess_language
 from caresnb.scoring.judges.assertions import is_question
 from caresnb.scoring.judges.entailment import infer
 from caresnb.scoring.judges.evidence import (

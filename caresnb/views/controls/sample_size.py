@@ -4,8 +4,8 @@ from html import escape
 
 import pandas as pd
 
-from caresnb.checks import check_whole
-from caresnb.hashing import random_stream
+from caresnb._support.checks import check_whole
+from caresnb._support.hashing import random_stream
 from caresnb.metrics.correctness import accuracy, chance_accuracy
 from caresnb.runs import Run
 from caresnb.views.controls.base import Control, Finding, nothing, one_model, slider, small

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from caresnb.checks import check_number
+from caresnb._support.checks import check_number
 from caresnb.metrics.calibration import confident_rows
 from caresnb.runs import Run
 from caresnb.stats.intervals import rate_interval

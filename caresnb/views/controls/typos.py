@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from caresnb._support.checks import check_count, check_whole
+from caresnb._support.hashing import digest
 from caresnb.asking import ask
-from caresnb.checks import check_count, check_whole
 from caresnb.errors import CaresnbError, CaresnbWarning, recording, require_one_of
-from caresnb.hashing import digest
 from caresnb.metrics.consistency import flip_rate
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model

@@ -13,9 +13,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from caresnb._support.files import flush, make_folder
+from caresnb._support.hashing import digest, file_digest
 from caresnb.errors import CaresnbError, refuse_newer
-from caresnb.files import flush, make_folder
-from caresnb.hashing import digest, file_digest
 
 FORMAT_VERSION = 1
 MANIFEST, FIGURES = "manifest.json", "figures"

@@ -19,8 +19,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, suggest
-from caresnb.hashing import digest
 from caresnb.redaction import describe_error
 
 _OURS = __name__.partition(".")[0]
