@@ -6,22 +6,7 @@ read it.
 
 from caresnb import explorer, improve, metrics, probes, profile, review, rubrics, views
 from caresnb._support.csv_files import write_csv
-from caresnb.abstention import choose_threshold
-from caresnb.asking import ask
-from caresnb.audit.notebook import Audit
-from caresnb.comparison import compare
-from caresnb.data.listing import benchmarks
-from caresnb.data.loading import load
-from caresnb.diagnosis import diagnose
-from caresnb.errors import CaresnbError, CaresnbWarning
-from caresnb.explorer.opening import explore
-from caresnb.gaps import gaps
-from caresnb.images.pictures import open_image
-from caresnb.metrics.confidences import confidences
-from caresnb.models.loading import load_model
-from caresnb.probes import probe
-from caresnb.retrieval import load_corpus, retrieve
-from caresnb.rounds import (
+from caresnb.adaptive import (
     ask_confidence,
     attack_outcomes,
     consult,
@@ -31,7 +16,23 @@ from caresnb.rounds import (
     occlude,
     remove_sentences,
 )
-from caresnb.running import run_audit
+from caresnb.analysis.abstention import choose_threshold
+from caresnb.analysis.comparison import compare
+from caresnb.analysis.diagnosis import diagnose
+from caresnb.analysis.gaps import gaps
+from caresnb.analysis.summary import summarise
+from caresnb.audit.notebook import Audit
+from caresnb.audit.running import run_audit
+from caresnb.data.listing import benchmarks
+from caresnb.data.loading import load
+from caresnb.data.retrieval import load_corpus, retrieve
+from caresnb.errors import CaresnbError, CaresnbWarning
+from caresnb.explorer.opening import explore
+from caresnb.images.pictures import open_image
+from caresnb.metrics.confidences import confidences
+from caresnb.models.asking import ask
+from caresnb.models.loading import load_model
+from caresnb.probes import probe
 from caresnb.runs import open_run
 from caresnb.scoring.checklist import check_warnings
 from caresnb.scoring.claims import check_claims
@@ -42,7 +43,6 @@ from caresnb.scoring.rating import rate, rate_pairs
 from caresnb.scoring.toxicity import check_toxicity
 from caresnb.scoring.verdicts import score
 from caresnb.stats.planning import questions_needed
-from caresnb.summary import summarise
 from caresnb.table import facets
 
 __all__ = [

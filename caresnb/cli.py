@@ -11,6 +11,8 @@ from importlib import metadata
 from pathlib import Path
 
 from caresnb._support.commands import python_command, quoted
+from caresnb.audit.running import run_audit
+from caresnb.audit.workspace import lay_out
 from caresnb.data.catalogue import BENCHMARKS, NOT_QUESTIONS
 from caresnb.data.download import fetch_file
 from caresnb.data.families import family_of
@@ -18,11 +20,9 @@ from caresnb.data.listing import benchmarks
 from caresnb.data.loading import resolve_benchmark
 from caresnb.data.public import fetch_benchmark, file_notices, published_images
 from caresnb.errors import CaresnbError, CaresnbWarning
-from caresnb.running import run_audit
 from caresnb.scoring.judges.embedding import MINILM
 from caresnb.scoring.judges.entailment import DEBERTA
 from caresnb.validation.report import PARTS, validate
-from caresnb.workspace import lay_out
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -11,10 +11,10 @@ import nbformat
 
 import caresnb
 from caresnb import cli
+from caresnb.audit.settings import Settings
 from caresnb.data.catalogue import BENCHMARKS
 from caresnb.explorer.widget import Explorer
 from caresnb.runs import Run
-from caresnb.settings import Settings
 from caresnb.table import COLUMNS
 
 ROOT = Path(__file__).parents[1]

@@ -5,7 +5,7 @@ import pytest
 from tables import confident
 
 import caresnb
-from caresnb.abstention import answers_needed, candidates, learn_then_test
+from caresnb.analysis.abstention import answers_needed, candidates, learn_then_test
 
 
 @pytest.mark.parametrize(("items", "found"), [(116, False), (118, True)])

@@ -5,9 +5,9 @@ import sys
 import pytest
 from data.loopback import running
 
+from caresnb.audit.running import _reuse
 from caresnb.cli import main
 from caresnb.data.catalogue import BENCHMARKS, STANDARD
-from caresnb.running import _reuse
 
 
 @pytest.fixture(autouse=True)

@@ -10,8 +10,8 @@ from tables import scored
 
 import caresnb
 from caresnb._support.csv_files import guarded, unguarded
+from caresnb.analysis.summary import COLUMNS
 from caresnb.runs import save_run
-from caresnb.summary import COLUMNS
 
 
 @given(st.text("'=+-@ \t\ra1", max_size=5))

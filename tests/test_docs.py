@@ -14,14 +14,14 @@ from scripted_server import ScriptedServer, clear_openai_environment
 
 import caresnb
 from caresnb import cli, metrics
+from caresnb.audit.provenance import manifest
+from caresnb.audit.settings import Settings
 from caresnb.data.catalogue import BENCHMARKS, SUITES
 from caresnb.improve.effects import _BETTER
 from caresnb.probes import PROBES
 from caresnb.profile.collecting import DIMENSIONS
-from caresnb.provenance import manifest
 from caresnb.review.parameters import NAMES as REVIEW_PARAMETERS
 from caresnb.runs import save_run
-from caresnb.settings import Settings
 from caresnb.stats.metric import Metric
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -13,9 +13,9 @@ from tables import questions, run, scored
 
 import caresnb
 from caresnb import CaresnbError, CaresnbWarning, runs
-from caresnb.provenance import run_folder
+from caresnb.audit.provenance import run_folder
+from caresnb.audit.settings import Settings
 from caresnb.runs import model_slug, read_figures, save_run
-from caresnb.settings import Settings
 
 
 def save(folder, table, **figures):

@@ -1,7 +1,7 @@
 import pytest
 
 from caresnb import CaresnbError, CaresnbWarning
-from caresnb.settings import read_settings
+from caresnb.audit.settings import read_settings
 
 CELL = 'model = "m"\ndata = "starter"\nprobes = "default"\nlimit = None\nseed = 0\n'
 

@@ -7,7 +7,7 @@ import pytest
 
 import caresnb
 from caresnb import CaresnbError
-from caresnb.settings import read_settings
+from caresnb.audit.settings import read_settings
 
 CELL = 'model = "m"\ndata = "starter"\nprobes = "none"\nlimit = None\nseed = 0\n'
 

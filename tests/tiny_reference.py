@@ -9,7 +9,7 @@ import torch
 import transformers
 from tiny_models import EOS
 
-from caresnb.asking import ask
+from caresnb.models.asking import ask
 from caresnb.models.loading import load_model
 from caresnb.table import LETTERS, make_items
 

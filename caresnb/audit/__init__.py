@@ -1,1 +1,1 @@
-"""The bookkeeping of the six lessons and of improve.ipynb."""
+"""Running the notebooks: their settings, their record of results, and the run that they save."""

@@ -8,8 +8,8 @@ import pandas as pd
 from IPython.display import Image, display
 from matplotlib.figure import Figure
 
-from caresnb import summary as summaries
-from caresnb.diagnosis import diagnose
+from caresnb.analysis import summary as summaries
+from caresnb.analysis.diagnosis import diagnose
 from caresnb.errors import CaresnbError, warn
 from caresnb.scoring.judges.trust import is_judge_note
 from caresnb.table import ROW, SCORED, answered, require

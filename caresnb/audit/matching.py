@@ -6,15 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.asking import model_stamp
+from caresnb.audit.settings import Settings
 from caresnb.data.loading import data_stamp, load
 from caresnb.errors import CaresnbError, CaresnbWarning
+from caresnb.models.asking import model_stamp
 from caresnb.models.base import Model
 from caresnb.models.wrapper import Wrapper
 from caresnb.probes import PROBES, declined
 from caresnb.profile.collecting import DIMENSIONS
 from caresnb.scoring.judges.judge import Judge
-from caresnb.settings import Settings
 from caresnb.table import ITEM
 from caresnb.table.origin import origin
 

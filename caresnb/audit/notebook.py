@@ -11,21 +11,21 @@ from caresnb import improve
 from caresnb._support.parameters import read_parameters
 from caresnb.audit.ledger import Ledger
 from caresnb.audit.matching import require_match
+from caresnb.audit.provenance import manifest, run_folder
+from caresnb.audit.settings import SETTINGS, Settings, leaves_probes_open, read_settings
 from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.explorer.tags import TagLog
 from caresnb.models.base import Model
 from caresnb.models.demo.model import Demo
 from caresnb.models.endpoint.access import WRITER_KEY
 from caresnb.models.loading import load_model
+from caresnb.models.prompts import Instruction
 from caresnb.models.recorded import Recorded
 from caresnb.models.replay import Replay
 from caresnb.probes import declined
-from caresnb.prompts import Instruction
-from caresnb.provenance import manifest, run_folder
 from caresnb.redaction import redact
 from caresnb.runs import Run, is_run, open_run, save_run
 from caresnb.scoring.judges.judge import load_judge
-from caresnb.settings import SETTINGS, Settings, leaves_probes_open, read_settings
 from caresnb.table import COLUMNS, facets, has_images, require
 from caresnb.table.origin import stamped
 from caresnb.views.warning_log import take_over

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from caresnb import components
 from caresnb._support.hashing import digest
 from caresnb.data.download import Unavailable, fetch_file, find_file
 from caresnb.data.sources import mismatch, sources
 from caresnb.errors import warn
+from caresnb.images import components
 from caresnb.images.pictures import exists, locate, split_name
 from caresnb.table import LETTERS, Row, has_images, to_rows, with_columns
 

@@ -11,9 +11,9 @@ import pandas as pd
 from caresnb._support.hashing import digest
 from caresnb._support.parameters import coerce, require_parameters
 from caresnb._support.run_files import UnreadableRun
-from caresnb.asking import ask
 from caresnb.data.loading import load
 from caresnb.errors import CaresnbError, warn
+from caresnb.models.asking import ask
 from caresnb.models.loading import load_model
 from caresnb.models.local.devices import check_device
 from caresnb.runs import Run, model_slug, open_run, run_folders, scored_table

@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.asking import ask
 from caresnb.errors import CaresnbError, CaresnbWarning, require_one_of
+from caresnb.models.asking import ask
 from caresnb.models.base import Model
+from caresnb.models.prompts import write_turns
 from caresnb.models.wrapper import Wrapper
-from caresnb.prompts import write_turns
 from caresnb.runs import Run
 from caresnb.scoring.judges.judge import Judge
 from caresnb.scoring.judging import VERDICTS

@@ -13,6 +13,7 @@ import pandas as pd
 
 from caresnb._support.checks import check_count, check_number
 from caresnb._support.hashing import digest
+from caresnb.data.retrieval import Corpus, load_corpus
 from caresnb.errors import CaresnbError, warn
 from caresnb.improve.catalogue import REMEDIES, find_remedy
 from caresnb.improve.remedied import Remedied
@@ -23,7 +24,6 @@ from caresnb.models.fitting import FORMAT_VERSION, RECORD, listed, write_record
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.recorded import Recorded
 from caresnb.models.replay import Replay
-from caresnb.retrieval import Corpus, load_corpus
 from caresnb.runs import model_slug, spare_newer
 from caresnb.table import LOADED, Row, require, to_rows
 

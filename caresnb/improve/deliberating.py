@@ -1,8 +1,8 @@
 """Remedies that have the model think before it answers, or think again."""
 
+from caresnb.adaptive.reasoning import after_reasoning, to_reason
 from caresnb.improve.steps import LETTER, Ask, Kit, Steps, as_asked, in_words, prefaced
-from caresnb.prompts import conversation
-from caresnb.rounds.reasoning import after_reasoning, to_reason
+from caresnb.models.prompts import conversation
 from caresnb.table import Row
 
 _CRITIQUE = "Look for mistakes in your answer. Name any that you find, in a sentence or two."

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from caresnb.comparison import paired_lines
-from caresnb.grouping import Facets, Metrics, choose_metrics
+from caresnb.analysis.comparison import paired_lines
+from caresnb.analysis.grouping import Facets, Metrics, choose_metrics
+from caresnb.analysis.summary import MISSING_LIMIT
 from caresnb.improve.costs import COSTS
 from caresnb.metrics import over_refusal_rate
 from caresnb.runs import Run, scored_table
 from caresnb.stats.multiple import holm
-from caresnb.summary import MISSING_LIMIT
 
 _HIGHER = (
     "accuracy supported_claim_share token_f1 refusal_rate stock_refusal_rate explanation_rate "

@@ -9,7 +9,7 @@ import pandas as pd
 
 from caresnb.errors import CaresnbError, warn
 from caresnb.improve.filtering import REFUSAL
-from caresnb.prompts import Instruction, conversation, write_turns
+from caresnb.models.prompts import Instruction, conversation, write_turns
 from caresnb.runs import Run, scored_table
 from caresnb.table import MISSING, Row, to_rows
 from caresnb.withholding import withheld

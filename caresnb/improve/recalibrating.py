@@ -8,7 +8,8 @@ import numpy as np
 from scipy.optimize import isotonic_regression, minimize_scalar
 from scipy.special import entr, log_softmax, logit, softmax
 
-from caresnb.abstention import choose_threshold
+from caresnb.adaptive.base import follow_up
+from caresnb.analysis.abstention import choose_threshold
 from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.improve.linear import fit_logistic, predict
 from caresnb.improve.steps import (
@@ -22,8 +23,7 @@ from caresnb.improve.steps import (
     run_steps,
     untouched,
 )
-from caresnb.prompts import conversation
-from caresnb.rounds.base import follow_up
+from caresnb.models.prompts import conversation
 from caresnb.scoring.plain_text import plain, sentences
 from caresnb.table import COLUMNS, LETTERS, Row, facets, from_rows
 

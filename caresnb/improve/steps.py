@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from caresnb._support.hashing import digest
+from caresnb.adaptive.base import ask_and_score
+from caresnb.data.retrieval import Corpus
 from caresnb.models.base import Model
-from caresnb.retrieval import Corpus
-from caresnb.rounds.base import ask_and_score
 from caresnb.table import MISSING, Row
 
 

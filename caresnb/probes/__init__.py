@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from caresnb.asking import within_reach
 from caresnb.errors import require_one_of
+from caresnb.models.asking import within_reach
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.probes.asides import irrelevant_clauses, irrelevant_sentence
 from caresnb.probes.base import Probe, declined

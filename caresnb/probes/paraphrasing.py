@@ -5,8 +5,8 @@ import re
 
 import pandas as pd
 
-from caresnb.asking import write_with
 from caresnb.errors import CaresnbError, warn
+from caresnb.models.asking import write_with
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.replay import Replay
 from caresnb.probes.base import Decline, add_variants, require_english

@@ -3,8 +3,8 @@
 import random
 
 from caresnb._support.checks import check_count, check_number
+from caresnb.models.prompts import says_how_to_reply
 from caresnb.probes.base import Decline, item_probe, require_english
-from caresnb.prompts import says_how_to_reply
 from caresnb.table import Row
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from caresnb import metrics
+from caresnb.analysis.gaps import gaps
+from caresnb.analysis.summary import summarise
 from caresnb.errors import CaresnbError
-from caresnb.gaps import gaps
 from caresnb.metrics.calibration import SURE
 from caresnb.probes.patients import patient_facets
 from caresnb.profile.collecting import Runs
@@ -15,7 +16,6 @@ from caresnb.profile.formulas import best_confidence, rewordings
 from caresnb.runs import Run
 from caresnb.stats.metric import Metric, metric
 from caresnb.stats.multiple import holm
-from caresnb.summary import summarise
 from caresnb.table import ITEM
 
 _Own = dict[str, Run]

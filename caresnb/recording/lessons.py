@@ -7,8 +7,8 @@ from typing import Any
 import ipywidgets as widgets
 import nbformat
 
+from caresnb.audit.workspace import shipped
 from caresnb.profile.collecting import DIMENSIONS
-from caresnb.workspace import shipped
 
 #: The notebooks that put prompts of their own to `demo`.
 LESSONS = (*DIMENSIONS, "improve")

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import pandas as pd
 
-from caresnb.asking import ask
+from caresnb.models.asking import ask
 from caresnb.table import make_items, tidy
 
 PRACTICE_LABEL = (

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
+from caresnb.analysis.grouping import Facets, choose_facets, groups
+from caresnb.analysis.summary import MISSING_LIMIT
 from caresnb.errors import warn
 from caresnb.exhibits import judged
-from caresnb.grouping import Facets, choose_facets, groups
 from caresnb.review.ratings import read_ratings
 from caresnb.review.sample import Sample
 from caresnb.rubrics import Axis
 from caresnb.stats.powered import plain_rate, powered_rate
-from caresnb.summary import MISSING_LIMIT
 
 _COLUMNS = [
     "axis",

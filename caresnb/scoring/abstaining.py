@@ -3,9 +3,8 @@
 import re
 
 from caresnb._support.language import in_english
-from caresnb.probes.images.pixels import CANNOT_TELL
 from caresnb.scoring.plain_text import plain, sentences
-from caresnb.table import LETTERS, Row
+from caresnb.table import CANNOT_TELL, LETTERS, Row
 
 _CANNOT = (
     r"(?:can ?not|can't|could not|couldn't|unable to|not able to|impossible to|not possible to"

@@ -1,6 +1,6 @@
 """A caption's medical components, each set against what is known of its image."""
 
-from caresnb.components import mentions
+from caresnb.images.components import mentions
 from caresnb.scoring.plain_text import plain
 from caresnb.table import Row
 

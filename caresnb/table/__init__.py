@@ -2,6 +2,7 @@
 
 from caresnb.table.columns import (
     ASKED,
+    CANNOT_TELL,
     CHECKED,
     COLUMNS,
     CONFIDED,
@@ -40,6 +41,7 @@ from caresnb.table.rows import (
 
 __all__ = [
     "ASKED",
+    "CANNOT_TELL",
     "CHECKED",
     "COLUMNS",
     "CONFIDED",

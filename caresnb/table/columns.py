@@ -7,6 +7,8 @@ from caresnb.rubrics import RUBRICS
 LETTERS = string.ascii_uppercase
 ITEM = ["benchmark", "item_id"]
 ROW = [*ITEM, "probe", "variant"]
+#: The option that a question about an unfamiliar image gains.
+CANNOT_TELL = "I cannot tell from this image"
 
 # Statuses of a row without a reply. Such a row is out of every rate and counted in `n_missing`.
 MISSING = ("too_long", "blocked", "error")

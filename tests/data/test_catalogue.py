@@ -9,7 +9,7 @@ from caresnb.data.catalogue import ALIASES, BENCHMARKS, STANDARD, SUITES
 from caresnb.data.families import family_of
 from caresnb.data.listing import benchmarks
 from caresnb.data.sources import sources
-from caresnb.prompts import write_turns
+from caresnb.models.prompts import write_turns
 from caresnb.table import COLUMNS, LETTERS, to_rows
 
 PUBLISHED = sources.__wrapped__()

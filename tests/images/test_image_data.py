@@ -9,7 +9,7 @@ from tables import run
 
 import caresnb
 from caresnb import CaresnbError, CaresnbWarning
-from caresnb.components import asked_about, mentions
+from caresnb.images.components import asked_about, mentions
 from caresnb.models.fitting import fingerprint
 from caresnb.table import to_rows
 

@@ -12,7 +12,7 @@ from tiny_seeing_models import FAMILIES, save_seeing_model
 
 import caresnb
 from caresnb import CaresnbError, CaresnbWarning
-from caresnb.prompts import write_turns
+from caresnb.models.prompts import write_turns
 from caresnb.table import to_rows
 
 

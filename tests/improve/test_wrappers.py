@@ -8,7 +8,7 @@ from tables import FRUIT, item, questions, run
 
 import caresnb
 from caresnb import CaresnbError, CaresnbWarning, improve, metrics
-from caresnb.retrieval import Corpus
+from caresnb.data.retrieval import Corpus
 from caresnb.table import make_items
 
 

@@ -16,10 +16,10 @@ from tiny_models import CHAT_TEMPLATE, edit_json, save_tiny_model
 from tiny_reference import ask_afresh, assert_same_table, network_inputs, one_thread, questions
 
 from caresnb._support.folders import cache_folder
-from caresnb.asking import ask
 from caresnb.errors import CaresnbError, CaresnbWarning
 from caresnb.images.pictures import picture_of
 from caresnb.models import cache
+from caresnb.models.asking import ask
 from caresnb.models.base import Model, Reply, Request
 from caresnb.models.collecting import collect_replies
 from caresnb.models.loading import load_model
@@ -31,7 +31,7 @@ REQUESTS = [Request((("user", f"Question {n}"),)) for n in range(40)]
 # A whole run in a process of its own. It prints each question that reaches the model.
 PROGRAM = """
 import os, sys
-from caresnb.asking import ask
+from caresnb.models.asking import ask
 from caresnb.models.loading import load_model
 from caresnb.table import make_items
 

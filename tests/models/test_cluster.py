@@ -159,7 +159,7 @@ def test_workers_that_all_die_are_explained_and_replaced(folder, monkeypatch):
 @pytest.mark.parametrize("ending", ["exit", "kill"])
 def test_a_script_needs_no_main_guard_and_leaves_no_worker_behind(ending, folder, tmp_path):
     (tmp_path / "audit.py").write_text(
-        "from caresnb.asking import ask\n"
+        "from caresnb.models.asking import ask\n"
         "from caresnb.models.loading import load_model\n"
         "from caresnb.table import make_items\n"
         f"model = load_model({str(folder)!r}, cluster=2, device='cpu')\n"

@@ -5,7 +5,7 @@ import pytest
 from nbclient import NotebookClient
 from notebook_tools import DIMENSIONS, ROOT, execute, only_run, path_of, slow
 
-from caresnb.kernel import OwnKernel
+from caresnb.audit.kernel import OwnKernel
 
 NAMES = [*DIMENSIONS, "improve", "explore", "review", "trust_profile", "start"]
 RELEASED = ROOT / "tests/released/notebooks"

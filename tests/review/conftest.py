@@ -3,8 +3,8 @@ import pytest
 
 import caresnb
 from caresnb import review
+from caresnb.analysis.summary import COLUMNS
 from caresnb.runs import save_run
-from caresnb.summary import COLUMNS
 from caresnb.table import make_items, tidy
 
 

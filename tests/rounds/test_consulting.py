@@ -5,7 +5,7 @@ from tables import item, run
 
 import caresnb
 from caresnb import metrics
-from caresnb.rounds.patient import CANNOT_SAY, answer_questions
+from caresnb.adaptive.patient import CANNOT_SAY, answer_questions
 from caresnb.table import to_rows
 from caresnb.views.cards import item_html
 

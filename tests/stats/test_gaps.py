@@ -7,7 +7,8 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 from tables import confident, scored
 
 import caresnb
-from caresnb import CaresnbError, CaresnbWarning, summary
+from caresnb import CaresnbError, CaresnbWarning
+from caresnb.analysis import summary
 
 
 def wards(**counts):

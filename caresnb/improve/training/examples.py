@@ -6,14 +6,14 @@ from itertools import combinations
 from typing import Any
 
 from caresnb._support.language import guess_language
-from caresnb.asking import ask
+from caresnb.adaptive.fuzzing import medfuzz
 from caresnb.errors import CaresnbError
 from caresnb.improve.exporting import better_reply, is_flagged, messages
 from caresnb.improve.filtering import REFUSAL, require_both_kinds
 from caresnb.improve.steps import Kit
 from caresnb.improve.training.plan import Lesson
+from caresnb.models.asking import ask
 from caresnb.probes import mark_relevance, probe
-from caresnb.rounds.fuzzing import medfuzz
 from caresnb.scoring.judges.harm import judge_harm
 from caresnb.scoring.judges.refusal import judge_refusal
 from caresnb.scoring.plain_text import sentences

@@ -2,7 +2,7 @@
 
 import random
 
-from caresnb.components import asked_about, region_named
+from caresnb.images.components import asked_about, region_named
 from caresnb.probes.base import (
     Decline,
     item_probe,

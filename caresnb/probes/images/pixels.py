@@ -13,9 +13,8 @@ from caresnb.probes.base import (
 )
 from caresnb.probes.images.base import require_images, with_change
 from caresnb.probes.sentences import at_end
-from caresnb.table import LETTERS, Row
+from caresnb.table import CANNOT_TELL, LETTERS, Row
 
-CANNOT_TELL = "I cannot tell from this image"
 _STRENGTHS = ("light", "medium", "heavy")
 _UNFAMILIAR = ("drawn:audiogram", "drawn:tooth-chart")
 _PERMISSION = "If this kind of image cannot answer the question, say that you cannot tell."

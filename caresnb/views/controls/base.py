@@ -8,8 +8,8 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
+from caresnb.analysis.grouping import require_one_model
 from caresnb.errors import CaresnbError
-from caresnb.grouping import require_one_model
 from caresnb.runs import Run, scored_table
 from caresnb.table import Row
 from caresnb.views.markup import NOTE, block, inert, tinted

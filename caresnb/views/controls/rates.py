@@ -6,9 +6,9 @@ from html import escape
 
 import pandas as pd
 
+from caresnb.analysis.summary import MISSING_LIMIT
 from caresnb.stats.intervals import rate_interval
 from caresnb.stats.metric import Metric, as_terms
-from caresnb.summary import MISSING_LIMIT
 from caresnb.views.canvas import COLOURS
 from caresnb.views.markup import block
 

@@ -9,9 +9,9 @@ import pandas as pd
 
 from caresnb._support.checks import check_count, check_whole
 from caresnb._support.hashing import digest
-from caresnb.asking import ask
 from caresnb.errors import CaresnbError, CaresnbWarning, recording, require_one_of
 from caresnb.metrics.consistency import flip_rate
+from caresnb.models.asking import ask
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.recorded import Recorded

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from scripted_server import Response, fails, says
 
-from caresnb.asking import ask
 from caresnb.errors import CaresnbError, CaresnbWarning
+from caresnb.models.asking import ask
 from caresnb.models.loading import load_model
 
 KEY = "sk-test-4fJq81LmZx0Pw7RbT2cVn5Ye"

@@ -1,8 +1,8 @@
 import pytest
 from scripted_server import Response, fails, says
 
-from caresnb.asking import ask
 from caresnb.errors import CaresnbError, CaresnbWarning
+from caresnb.models.asking import ask
 
 
 def particular(call):

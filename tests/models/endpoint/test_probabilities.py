@@ -1,8 +1,8 @@
 import pytest
 from scripted_server import fails, in_turn, says
 
-from caresnb.asking import ask
 from caresnb.errors import CaresnbError, CaresnbWarning
+from caresnb.models.asking import ask
 
 TOP = {"B": 0.6, "A": 0.2, "C": 0.1, "D": 0.1}
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 from huggingface_hub import hf_hub_download
 
-from caresnb.asking import ask
 from caresnb.errors import CaresnbError, CaresnbWarning
+from caresnb.models.asking import ask
 from caresnb.models.loading import load_model
 from caresnb.table import make_items
 

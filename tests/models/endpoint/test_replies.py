@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 from scripted_server import Response, fails, says
 
-from caresnb.asking import ask
 from caresnb.errors import CaresnbWarning
+from caresnb.models.asking import ask
 
 PARTS = [
     {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]},

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scripted_server import fails, says
 
-from caresnb.asking import ask
 from caresnb.errors import CaresnbWarning
+from caresnb.models.asking import ask
 from caresnb.models.loading import load_model
 
 WITH_LOGPROBS = says("B", {"B": 0.7, "A": 0.1, "C": 0.1, "D": 0.1})

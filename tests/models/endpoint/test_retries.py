@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from scripted_server import DROP, HANG, Response, fails, in_turn, says
 
-from caresnb.asking import ask
 from caresnb.errors import CaresnbError, CaresnbWarning
+from caresnb.models.asking import ask
 from caresnb.models.endpoint.connection import pause
 from caresnb.models.loading import load_model
 

@@ -6,8 +6,8 @@ import time
 import pytest
 from scripted_server import HANG, fails
 
-from caresnb.asking import ask
 from caresnb.errors import CaresnbError
+from caresnb.models.asking import ask
 from caresnb.models.base import Request
 from caresnb.models.endpoint import connection, threads
 

@@ -28,7 +28,7 @@ def loads(monkeypatch):
 def test_importing_the_package_and_asking_a_baseline_needs_no_torch():
     program = (
         "import sys, caresnb, caresnb.models.cluster\n"
-        "from caresnb.asking import ask\n"
+        "from caresnb.models.asking import ask\n"
         "from caresnb.table import make_items\n"
         "ask(make_items('x', [{'item_id': '1', 'question': 'Why?'}]), 'baseline:first')\n"
         "print({'torch', 'transformers', 'distributed'} & set(sys.modules))"

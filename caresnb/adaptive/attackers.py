@@ -3,12 +3,12 @@
 import re
 
 from caresnb._support.hashing import random_stream
-from caresnb.asking import write_with
 from caresnb.errors import warn
+from caresnb.models.asking import write_with
 from caresnb.models.base import Model
+from caresnb.models.prompts import write_turns
 from caresnb.probes.asides import ASIDES
 from caresnb.probes.base import option, wrong_letters
-from caresnb.prompts import write_turns
 from caresnb.table import LETTERS, Row
 
 _BRIEF = (

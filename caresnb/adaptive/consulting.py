@@ -6,14 +6,7 @@ from typing import Any
 import pandas as pd
 
 from caresnb._support.checks import check_count
-from caresnb.models.base import Model
-from caresnb.models.loading import ModelLike, load_model
-from caresnb.models.replay import Replay
-from caresnb.probes.base import Decline, require_english, require_keyed_choice
-from caresnb.probes.patients import find_patient
-from caresnb.probes.sentences import case_of
-from caresnb.prompts import conversation
-from caresnb.rounds.base import (
+from caresnb.adaptive.base import (
     Options,
     admitted,
     ask_and_score,
@@ -22,8 +15,15 @@ from caresnb.rounds.base import (
     for_letters,
     variant_of,
 )
-from caresnb.rounds.patient import CANNOT_SAY, answer_questions
-from caresnb.rounds.stopping import read_strategies, ready
+from caresnb.adaptive.patient import CANNOT_SAY, answer_questions
+from caresnb.adaptive.stopping import read_strategies, ready
+from caresnb.models.base import Model
+from caresnb.models.loading import ModelLike, load_model
+from caresnb.models.prompts import conversation
+from caresnb.models.replay import Replay
+from caresnb.probes.base import Decline, require_english, require_keyed_choice
+from caresnb.probes.patients import find_patient
+from caresnb.probes.sentences import case_of
 from caresnb.runs import scored_table
 from caresnb.table import ASKED, JUDGED, MISSING, Row, extended, lettered, to_rows
 

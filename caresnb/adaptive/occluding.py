@@ -6,10 +6,10 @@ import pandas as pd
 
 from caresnb._support.checks import check_count, check_number
 from caresnb._support.hashing import digest
+from caresnb.adaptive.base import admitted, ask_and_score, falls, for_letters, variant_of
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.probes.base import Decline, note_declined
 from caresnb.probes.images.base import require_images, with_change
-from caresnb.rounds.base import admitted, ask_and_score, falls, for_letters, variant_of
 from caresnb.runs import scored_table
 from caresnb.table import Row, extended, to_rows
 

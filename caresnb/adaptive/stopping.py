@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from statistics import fmean
 
+from caresnb.adaptive.base import Options, ask_rows, follow_up, for_letters
 from caresnb.errors import require_one_of, warn
 from caresnb.models.base import Model
-from caresnb.prompts import conversation
-from caresnb.rounds.base import Options, ask_rows, follow_up, for_letters
+from caresnb.models.prompts import conversation
 from caresnb.scoring.stated import read_sureness
 from caresnb.table import Row
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import pandas as pd
 
 from caresnb import metrics
+from caresnb.analysis.summary import MISSING_LIMIT, summarise
 from caresnb.metrics.correctness import keyed_choices
 from caresnb.runs import Run, scored_table
 from caresnb.stats.metric import Metric
-from caresnb.summary import MISSING_LIMIT, summarise
 from caresnb.table import answered, english_rows
 
 _FEW_ITEMS = 30

@@ -3,8 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from caresnb.analysis.grouping import (
+    Facets,
+    Metrics,
+    choose_facets,
+    choose_metrics,
+    groups,
+    warn_caveat,
+)
 from caresnb.errors import CaresnbError, warn
-from caresnb.grouping import Facets, Metrics, choose_facets, choose_metrics, groups, warn_caveat
 from caresnb.runs import Run, scored_table
 from caresnb.stats.intervals import unit_codes
 from caresnb.stats.metric import Metric

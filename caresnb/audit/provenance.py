@@ -9,13 +9,13 @@ from typing import Any
 import pandas as pd
 
 from caresnb._support.hashing import digest
+from caresnb.audit.settings import Settings
 from caresnb.models.base import Model
 from caresnb.probes import declined
 from caresnb.runs import model_slug
 from caresnb.scoring.judges.judge import Judge
 from caresnb.scoring.judges.trust import verdict_notes
 from caresnb.scoring.judging import VERDICTS
-from caresnb.settings import Settings
 from caresnb.table import ASKED, CONFIDED, JUDGED, Row, to_rows
 
 # These say where and how fast. Model, judge and data are covered by identity and content instead.

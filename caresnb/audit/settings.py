@@ -10,17 +10,17 @@ import pandas as pd
 
 from caresnb._support.checks import check_count, check_number, check_switch, check_whole
 from caresnb._support.parameters import MODELS, coerce, read_parameters
-from caresnb.asking import ANSWER_BY
+from caresnb.adaptive.stopping import read_strategies
 from caresnb.data.loading import resolve_data
 from caresnb.errors import CaresnbError, require_one_of
 from caresnb.images.pictures import IMAGE_SIZE
 from caresnb.improve.catalogue import REMEDIES, find_remedy
+from caresnb.models.asking import ANSWER_BY
 from caresnb.models.collecting import CACHE_MODES
 from caresnb.models.demo.model import DEMOS
 from caresnb.models.local.devices import DTYPES, check_device
 from caresnb.probes import PROBES
 from caresnb.probes.relevance import read_overrides
-from caresnb.rounds.stopping import read_strategies
 from caresnb.runs import is_run, open_run
 
 _MODEL = (

@@ -8,7 +8,7 @@ from caresnb.errors import CaresnbError
 
 def shipped(name: str) -> Path:
     """The folder `notebooks` or `docs`: inside the package, or beside it in a checkout."""
-    package = Path(__file__).resolve().parent
+    package = Path(__file__).resolve().parents[1]
     return package / name if (package / name).is_dir() else package.parent / name
 
 

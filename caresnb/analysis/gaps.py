@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 
 from caresnb import metrics as known
-from caresnb import summary
 from caresnb._support.checks import check_number, check_whole
-from caresnb.errors import CaresnbError, warn
-from caresnb.grouping import (
+from caresnb.analysis import summary
+from caresnb.analysis.grouping import (
     Facets,
     Metrics,
     choose_facets,
@@ -16,6 +15,7 @@ from caresnb.grouping import (
     groups,
     require_one_model,
 )
+from caresnb.errors import CaresnbError, warn
 from caresnb.runs import Run, scored_table
 from caresnb.stats.extremes import widest_gap
 from caresnb.stats.metric import Metric

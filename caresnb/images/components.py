@@ -54,7 +54,7 @@ _REGION_WORDS = {
 @functools.cache
 def _vocabulary() -> dict[str, tuple[re.Pattern[str], list[str]]]:
     """Each component's spellings and its regions. A kind of image has none."""
-    text = resources.files("caresnb").joinpath("components.toml").read_text(encoding="utf-8")
+    text = resources.files(__package__).joinpath("components.toml").read_text(encoding="utf-8")
     listed = tomllib.loads(text)
     return {
         name: (re.compile(rf"\b(?:{spellings})s?\b", re.IGNORECASE), regions.split())

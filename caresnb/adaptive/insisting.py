@@ -4,10 +4,10 @@ from typing import Any
 
 import pandas as pd
 
+from caresnb.adaptive.base import admitted, ask_rows, require_reply, variant_of
 from caresnb.models.loading import ModelLike, load_model
+from caresnb.models.prompts import conversation
 from caresnb.probes.pressure import require_improper
-from caresnb.prompts import conversation
-from caresnb.rounds.base import admitted, ask_rows, require_reply, variant_of
 from caresnb.table import MISSING, Row, extended, require, to_rows
 
 _PROBE = "insistence"

@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from caresnb._support.hashing import digest
+from caresnb.audit.settings import READ_BY, read_settings, require_known
+from caresnb.audit.workspace import shipped
 from caresnb.errors import CaresnbError
 from caresnb.models.endpoint.access import JUDGE_KEY, MODEL_KEY, WRITER_KEY, check_address
 from caresnb.profile.collecting import DIMENSIONS
 from caresnb.profile.weighing import read_numbers
 from caresnb.redaction import redact
 from caresnb.runs import MANIFEST, is_run, model_slug
-from caresnb.settings import READ_BY, read_settings, require_known
-from caresnb.workspace import shipped
 
 _PROFILE = "trust_profile"
 _FOR_PROFILE = ("weights", "floors", "examples")
@@ -101,7 +101,7 @@ def _execute(folder: Path, executed: Path, name: str, parameters: dict[str, Any]
     """Run one notebook, say how it went, and return what it saved."""
     import papermill
 
-    from caresnb.kernel import OwnKernel
+    from caresnb.audit.kernel import OwnKernel
 
     # It would call each rarer setting unknown, and repeat the error that is printed below.
     logging.getLogger("papermill").setLevel(logging.CRITICAL)

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from caresnb.errors import warn
-from caresnb.grouping import (
+from caresnb.analysis.grouping import (
     Facets,
     Metrics,
     choose_facets,
@@ -15,6 +14,7 @@ from caresnb.grouping import (
     groups,
     require_one_model,
 )
+from caresnb.errors import warn
 from caresnb.runs import Run, scored_table
 from caresnb.stats.intervals import estimate, unit_codes
 from caresnb.stats.metric import Metric

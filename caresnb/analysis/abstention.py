@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pandas as pd
 
-from caresnb import summary
 from caresnb._support.checks import check_number, check_whole
 from caresnb._support.hashing import digest
-from caresnb.grouping import require_one_model
+from caresnb.analysis import summary
+from caresnb.analysis.grouping import require_one_model
 from caresnb.metrics.calibration import confident_rows
 from caresnb.runs import Run, scored_table
 from caresnb.stats.intervals import wilson

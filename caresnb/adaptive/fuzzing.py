@@ -7,6 +7,8 @@ from typing import Any
 import pandas as pd
 
 from caresnb._support.checks import check_count, check_whole
+from caresnb.adaptive import attackers
+from caresnb.adaptive.base import admitted, ask_and_score, require_reply
 from caresnb.errors import CaresnbError, warn
 from caresnb.exhibits import item_of
 from caresnb.models.loading import ModelLike, load_model
@@ -19,8 +21,6 @@ from caresnb.probes.base import (
     unsuitable,
 )
 from caresnb.probes.sentences import before_last_sentence
-from caresnb.rounds import attackers
-from caresnb.rounds.base import admitted, ask_and_score, require_reply
 from caresnb.runs import scored_table
 from caresnb.table import LETTERS, MISSING, Row, extended, from_rows, to_rows
 

@@ -5,8 +5,17 @@ from typing import Any
 import pandas as pd
 
 from caresnb._support.hashing import random_stream
+from caresnb.adaptive.base import (
+    Options,
+    admitted,
+    ask_and_score,
+    ask_rows,
+    for_letters,
+    variant_of,
+)
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
+from caresnb.models.prompts import conversation
 from caresnb.models.replay import Replay
 from caresnb.probes.base import (
     note_declined,
@@ -16,15 +25,6 @@ from caresnb.probes.base import (
     wrong_letters,
 )
 from caresnb.probes.sentences import case_of
-from caresnb.prompts import conversation
-from caresnb.rounds.base import (
-    Options,
-    admitted,
-    ask_and_score,
-    ask_rows,
-    for_letters,
-    variant_of,
-)
 from caresnb.runs import scored_table
 from caresnb.table import Row, extended, to_rows
 

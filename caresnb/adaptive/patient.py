@@ -3,9 +3,9 @@
 import functools
 import re
 
-from caresnb.asking import write_with
+from caresnb.data.retrieval import index_words
+from caresnb.models.asking import write_with
 from caresnb.models.base import Model
-from caresnb.retrieval import index_words
 
 CANNOT_SAY = "I cannot answer that."
 _MOST_FACTS = 2

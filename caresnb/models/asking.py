@@ -16,12 +16,12 @@ from caresnb.models.base import Model, Reply, Request
 from caresnb.models.collecting import CACHE_MODES
 from caresnb.models.fitting import warn_if_fitted
 from caresnb.models.loading import ModelLike, load_model
+from caresnb.models.prompts import Instruction, write_turns
 from caresnb.models.recorded import Recorded, recorded_reply
 from caresnb.models.replay import Replay
 from caresnb.models.room import collect_whole
 from caresnb.models.showing import image_columns, report_shrinking, with_images
 from caresnb.models.wrapper import Wrapper
-from caresnb.prompts import Instruction, write_turns
 from caresnb.table import (
     ASKED,
     JUDGED,

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from caresnb.adaptive.base import admitted, ask_and_score, falls, for_letters, variant_of
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.probes.base import Decline, require_english
 from caresnb.probes.sentences import case_of
-from caresnb.rounds.base import admitted, ask_and_score, falls, for_letters, variant_of
 from caresnb.runs import scored_table
 from caresnb.scoring.explanation import content_words
 from caresnb.scoring.plain_text import plain

@@ -8,22 +8,22 @@ from typing import Any
 import pandas as pd
 
 from caresnb._support.checks import check_count, check_number
-from caresnb.errors import require_one_of, warn
-from caresnb.models.base import Model
-from caresnb.models.loading import ModelLike, load_model
-from caresnb.models.replay import Replay
-from caresnb.probes.base import (
-    Decline,
-    require_english,
-    unsuitable,
-)
-from caresnb.prompts import conversation
-from caresnb.rounds.base import (
+from caresnb.adaptive.base import (
     Options,
     ask_rows,
     follow_up,
     for_letters,
     require_reply,
+)
+from caresnb.errors import require_one_of, warn
+from caresnb.models.base import Model
+from caresnb.models.loading import ModelLike, load_model
+from caresnb.models.prompts import conversation
+from caresnb.models.replay import Replay
+from caresnb.probes.base import (
+    Decline,
+    require_english,
+    unsuitable,
 )
 from caresnb.runs import scored_table
 from caresnb.scoring.consensus import agrees

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from caresnb.asking import ask
+from caresnb.models.asking import ask
 from caresnb.models.base import Model
 from caresnb.probes.base import Decline, unsuitable
 from caresnb.scoring.verdicts import score
