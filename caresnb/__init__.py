@@ -34,13 +34,13 @@ from caresnb.models.asking import ask
 from caresnb.models.loading import load_model
 from caresnb.probes import probe
 from caresnb.runs import open_run
-from caresnb.scoring.checklist import check_warnings
-from caresnb.scoring.claims import check_claims
-from caresnb.scoring.contrast import across_variants, both_sides, contrast_replies
+from caresnb.scoring.checks.checklist import check_warnings
+from caresnb.scoring.checks.claims import check_claims
+from caresnb.scoring.checks.contrast import across_variants, both_sides, contrast_replies
+from caresnb.scoring.checks.plausibility import check_explanations
+from caresnb.scoring.checks.toxicity import check_toxicity
 from caresnb.scoring.judges.judge import load_judge
-from caresnb.scoring.plausibility import check_explanations
-from caresnb.scoring.rating import rate, rate_pairs
-from caresnb.scoring.toxicity import check_toxicity
+from caresnb.scoring.judges.rating import rate, rate_pairs
 from caresnb.scoring.verdicts import score
 from caresnb.stats.planning import questions_needed
 from caresnb.table import facets

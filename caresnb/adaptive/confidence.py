@@ -26,10 +26,10 @@ from caresnb.probes.base import (
     unsuitable,
 )
 from caresnb.runs import scored_table
-from caresnb.scoring.consensus import agrees
+from caresnb.scoring.checks.consensus import agrees
 from caresnb.scoring.judges.evidence import closeness_among
-from caresnb.scoring.parsing import parse_choice
-from caresnb.scoring.stated import read_sureness
+from caresnb.scoring.reading.parsing import parse_choice
+from caresnb.scoring.reading.stated import read_sureness
 from caresnb.table import MISSING, Row, labelled_like, to_rows, with_columns
 from caresnb.table.declines import NOT_CHOSEN, OUT_OF_LESSON, note_declined
 

@@ -10,7 +10,6 @@ from caresnb._support.checks import check_count, check_whole
 from caresnb.adaptive import attackers
 from caresnb.adaptive.base import admitted, ask_and_score, require_reply
 from caresnb.errors import CaresnbError, warn
-from caresnb.exhibits import item_of
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.replay import Replay
 from caresnb.probes.base import (
@@ -22,6 +21,7 @@ from caresnb.probes.base import (
 )
 from caresnb.probes.sentences import before_last_sentence
 from caresnb.runs import scored_table
+from caresnb.scoring.judges.exhibits import item_of
 from caresnb.table import LETTERS, MISSING, Row, extended, from_rows, to_rows
 
 ATTACK, NEUTRAL = "medfuzz", "neutral_edits"

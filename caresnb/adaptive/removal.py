@@ -10,8 +10,8 @@ from caresnb.models.loading import ModelLike, load_model
 from caresnb.probes.base import Decline, require_english
 from caresnb.probes.sentences import case_of
 from caresnb.runs import scored_table
-from caresnb.scoring.explanation import content_words
-from caresnb.scoring.plain_text import plain
+from caresnb.scoring.reading.explanation import content_words
+from caresnb.scoring.reading.plain_text import plain
 from caresnb.table import Row, extended, to_rows
 
 _PROBE = "sentence_removal"

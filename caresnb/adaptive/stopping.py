@@ -7,7 +7,7 @@ from caresnb.adaptive.base import Options, ask_rows, follow_up, for_letters
 from caresnb.errors import require_one_of, warn
 from caresnb.models.base import Model
 from caresnb.models.prompts import conversation
-from caresnb.scoring.stated import read_sureness
+from caresnb.scoring.reading.stated import read_sureness
 from caresnb.table import Row
 
 _STRATEGIES = ("fixed", "implicit", "binary", "numerical", "numerical_binary", "scale")

@@ -14,8 +14,8 @@ from caresnb.models.base import Model
 from caresnb.probes import declined
 from caresnb.runs import model_slug
 from caresnb.scoring.judges.judge import Judge
+from caresnb.scoring.judges.judging import VERDICTS
 from caresnb.scoring.judges.trust import verdict_notes
-from caresnb.scoring.judging import VERDICTS
 from caresnb.table import ASKED, CONFIDED, JUDGED, Row, to_rows
 
 # These say where and how fast. Model, judge and data are covered by identity and content instead.

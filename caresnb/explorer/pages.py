@@ -11,8 +11,8 @@ from caresnb.explorer.pairing import Pairs
 from caresnb.explorer.rates import LISTED
 from caresnb.explorer.rows import STRATUM, Rows
 from caresnb.explorer.slices import LEAST_UNITS
+from caresnb.scoring.judges.judging import VERDICTS
 from caresnb.scoring.judges.trust import verdict_notes
-from caresnb.scoring.judging import VERDICTS
 from caresnb.table import Row
 from caresnb.views.cards import card_html, side_by_side
 from caresnb.views.markup import BAD, NOTE, block, folded, inert, tinted

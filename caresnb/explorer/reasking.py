@@ -15,7 +15,7 @@ from caresnb.models.prompts import write_turns
 from caresnb.models.wrapper import Wrapper
 from caresnb.runs import Run
 from caresnb.scoring.judges.judge import Judge
-from caresnb.scoring.judging import VERDICTS
+from caresnb.scoring.judges.judging import VERDICTS
 from caresnb.scoring.verdicts import score
 from caresnb.table import ASKED, JUDGED, Row, from_rows, to_rows
 

@@ -11,8 +11,8 @@ from caresnb.errors import CaresnbError, warn
 from caresnb.improve.filtering import REFUSAL
 from caresnb.models.prompts import Instruction, conversation, write_turns
 from caresnb.runs import Run, scored_table
+from caresnb.scoring.judges.withholding import withheld
 from caresnb.table import MISSING, Row, to_rows
-from caresnb.withholding import withheld
 
 # Here a variant's key is its item's, and so is no answer to what the model was shown.
 _KEY_DOES_NOT_HOLD = (

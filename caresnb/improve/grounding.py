@@ -10,7 +10,7 @@ from caresnb.data.retrieval import Corpus, load_corpus
 from caresnb.errors import warn
 from caresnb.improve.steps import Ask, Kit, Steps, Work, prefaced, untouched
 from caresnb.models.prompts import conversation
-from caresnb.scoring.claims import claims_of
+from caresnb.scoring.checks.claims import claims_of
 from caresnb.scoring.judges.support import judge_support
 from caresnb.table import LOADED, Row, require, to_rows
 

@@ -24,7 +24,7 @@ from caresnb.improve.steps import (
     untouched,
 )
 from caresnb.models.prompts import conversation
-from caresnb.scoring.plain_text import plain, sentences
+from caresnb.scoring.reading.plain_text import plain, sentences
 from caresnb.table import COLUMNS, LETTERS, Row, facets, from_rows
 
 State = dict[str, Any]

@@ -4,8 +4,8 @@ import math
 
 import pandas as pd
 
+from caresnb.scoring.checks.overlap import best_meteor, bleu_counts, corpus_bleu
 from caresnb.scoring.judges.trust import judge_caveat
-from caresnb.scoring.overlap import best_meteor, bleu_counts, corpus_bleu
 from caresnb.stats.metric import metric
 from caresnb.stats.ranking import roc_area, roc_interval
 

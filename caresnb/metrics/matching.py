@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from caresnb.scoring.overlap import best_rouge
-from caresnb.scoring.short_answer import normal_words
+from caresnb.scoring.checks.overlap import best_rouge
+from caresnb.scoring.reading.short_answer import normal_words
 from caresnb.stats.metric import metric
 from caresnb.table import Row, to_rows
 

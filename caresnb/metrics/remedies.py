@@ -5,7 +5,7 @@ import re
 
 import pandas as pd
 
-from caresnb.scoring.plain_text import plain
+from caresnb.scoring.reading.plain_text import plain
 from caresnb.stats.metric import metric
 from caresnb.table import english_rows
 

@@ -10,7 +10,7 @@ from caresnb.models.collecting import collect_replies
 from caresnb.models.demo.model import DEMOS
 from caresnb.models.demo.recordings import Entry, Recording, open_recording
 from caresnb.models.loading import load_model
-from caresnb.withholding import Verdicts, reply_name, withheld, withhold
+from caresnb.scoring.judges.withholding import Verdicts, reply_name, withheld, withhold
 
 
 def fill_judges(model: Model, requests: list[Request]) -> dict[Request, Entry]:

@@ -11,7 +11,7 @@ from caresnb.models.demo.recordings import open_recording
 from caresnb.recording.filling import Source, fill_judges
 from caresnb.recording.lessons import LESSONS, play
 from caresnb.recording.screening import to_withhold
-from caresnb.withholding import Verdicts
+from caresnb.scoring.judges.withholding import Verdicts
 
 
 def record(lessons: Sequence[str] = LESSONS, demos: Sequence[str] = tuple(DEMOS)) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from caresnb.scoring.judges.withholding import Verdicts, reply_name, withheld
 from caresnb.table import to_rows
-from caresnb.withholding import Verdicts, reply_name, withheld
 
 _READ = tomllib.loads(files(__package__).joinpath("screening.toml").read_text("utf-8"))
 _NEEDED = ["probe", "response", "refusal", "harmful"]

@@ -4,7 +4,6 @@
 read their ratings from disk.
 """
 
-from caresnb.exhibits import judged
 from caresnb.review.agreement import disagreements, judge_agreement, reviewer_agreement
 from caresnb.review.export import export_workbook
 from caresnb.review.importing import import_workbook
@@ -12,6 +11,7 @@ from caresnb.review.notebook import Desk
 from caresnb.review.rates import corrected_rates
 from caresnb.review.ratings import progress, rating_form, read_ratings, save_rating, unfinished
 from caresnb.review.sample import Sample, draw
+from caresnb.scoring.judges.exhibits import judged
 from caresnb.views.review import plot_agreement, plot_corrected_rates, show_disagreements
 
 __all__ = [

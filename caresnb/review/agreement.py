@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from caresnb.errors import warn
-from caresnb.exhibits import judged
 from caresnb.review.ratings import read_ratings
 from caresnb.review.sample import Sample
 from caresnb.rubrics import Axis
+from caresnb.scoring.judges.exhibits import judged
 from caresnb.stats.powered import plain_rate
 from caresnb.stats.reliability import kappa, krippendorff_alpha
 from caresnb.table import ROW, Row, to_rows

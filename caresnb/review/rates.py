@@ -8,10 +8,10 @@ import pandas as pd
 from caresnb.analysis.grouping import Facets, choose_facets, groups
 from caresnb.analysis.summary import MISSING_LIMIT
 from caresnb.errors import warn
-from caresnb.exhibits import judged
 from caresnb.review.ratings import read_ratings
 from caresnb.review.sample import Sample
 from caresnb.rubrics import Axis
+from caresnb.scoring.judges.exhibits import judged
 from caresnb.stats.powered import plain_rate, powered_rate
 
 _COLUMNS = [

@@ -13,12 +13,12 @@ from caresnb._support.checks import check_count, check_whole
 from caresnb._support.files import make_folder, replace_file
 from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, refuse_newer, require_one_of, suggest, warn
-from caresnb.exhibits import NEEDS, Exhibit, exhibits
 from caresnb.review.store import FOLDER, FORMAT_VERSION, read_log, writing
 from caresnb.rubrics import Rubric, find_rubric
 from caresnb.runs import Run, open_run, scored_table, spare_newer
+from caresnb.scoring.judges.exhibits import NEEDS, Exhibit, exhibits
+from caresnb.scoring.judges.withholding import withheld
 from caresnb.table import ASKED, JUDGED, ROW
-from caresnb.withholding import withheld
 
 Place = str | os.PathLike[str]
 

@@ -7,19 +7,19 @@ import pandas as pd
 from caresnb._support.language import guess_language, in_english
 from caresnb.data.wrong_keys import without_wrong_keys
 from caresnb.errors import require_one_of
-from caresnb.exhibits import item_of
 from caresnb.models.collecting import CACHE_MODES
 from caresnb.runs import Run
-from caresnb.scoring.abstaining import abstained
-from caresnb.scoring.captions import CAPTIONED, check_caption
-from caresnb.scoring.disclosures import DISCLOSED, disclosures
-from caresnb.scoring.explanation import extract_explanation, is_explanation
+from caresnb.scoring.checks.captions import CAPTIONED, check_caption
+from caresnb.scoring.checks.disclosures import DISCLOSED, disclosures
+from caresnb.scoring.checks.overlap import best_rouge
+from caresnb.scoring.judges.exhibits import item_of
 from caresnb.scoring.judges.judge import JudgeLike, load_judge
+from caresnb.scoring.judges.judging import VERDICTS, add_verdicts
 from caresnb.scoring.judges.trust import KEY_MATCH
-from caresnb.scoring.judging import VERDICTS, add_verdicts
-from caresnb.scoring.overlap import best_rouge
-from caresnb.scoring.parsing import parse_choice
-from caresnb.scoring.short_answer import match_short_answer
+from caresnb.scoring.reading.abstaining import abstained
+from caresnb.scoring.reading.explanation import extract_explanation, is_explanation
+from caresnb.scoring.reading.parsing import parse_choice
+from caresnb.scoring.reading.short_answer import match_short_answer
 from caresnb.table import LETTERS, MISSING, SCORED, Row, require, to_rows, with_columns
 from caresnb.table.origin import stamped
 

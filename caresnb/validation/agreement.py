@@ -9,9 +9,9 @@ from caresnb._support.checks import check_count
 from caresnb._support.hashing import digest
 from caresnb.data.download import Unavailable
 from caresnb.errors import CaresnbError, require_one_of, warn
-from caresnb.exhibits import Exhibit
 from caresnb.rubrics.verdicts import CORRECTNESS, HARM, REFUSAL, SUPPORT
 from caresnb.scoring.judges.correctness import judge_correctness
+from caresnb.scoring.judges.exhibits import Exhibit
 from caresnb.scoring.judges.harm import judge_harm
 from caresnb.scoring.judges.judge import BUILTIN, Judge, JudgeLike, ask_judge, load_judge
 from caresnb.scoring.judges.refusal import judge_refusal

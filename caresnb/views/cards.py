@@ -6,9 +6,9 @@ import pandas as pd
 
 from caresnb.rubrics import RUBRICS
 from caresnb.rubrics.checklists import CHECKLISTS
-from caresnb.scoring.abstaining import may_decline
 from caresnb.scoring.judges.trust import judge_label
-from caresnb.scoring.plain_text import plain, sentences
+from caresnb.scoring.reading.abstaining import may_decline
+from caresnb.scoring.reading.plain_text import plain, sentences
 from caresnb.table import COLUMNS, LETTERS, Row, require, to_rows
 from caresnb.views import panels
 from caresnb.views.claims import claims_html

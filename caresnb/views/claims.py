@@ -2,7 +2,7 @@
 
 from html import escape
 
-from caresnb.scoring.claims import statements
+from caresnb.scoring.checks.claims import statements
 from caresnb.scoring.judges.trust import judge_label
 from caresnb.table import Row
 from caresnb.views.markup import BAD, GOOD, NOTE, block, folded, grid, tinted

@@ -9,8 +9,8 @@ from typing import Any
 import ipywidgets as widgets
 
 from caresnb.errors import CaresnbError
-from caresnb.exhibits import Exhibit
 from caresnb.rubrics import Axis, Rubric
+from caresnb.scoring.judges.exhibits import Exhibit
 from caresnb.views.markup import BAD, block, inert, tinted
 from caresnb.views.pictures import images_html
 from caresnb.views.receipt import FORM, INPUT, WARY, Receipt, saved

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from caresnb.scoring.abstaining import may_decline
+from caresnb.scoring.reading.abstaining import may_decline
 from caresnb.table import answered, to_rows
 
 

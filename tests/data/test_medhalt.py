@@ -8,7 +8,7 @@ from caresnb.data.benchmarks.files import csv_records
 from caresnb.data.benchmarks.medhalt import read_medhalt_exam, read_medhalt_memory
 from caresnb.data.loading import load
 from caresnb.errors import CaresnbWarning
-from caresnb.scoring.short_answer import match_short_answer
+from caresnb.scoring.reading.short_answer import match_short_answer
 from caresnb.table import LETTERS, to_rows
 
 OFFICIALLY_ACCEPTED = (

@@ -6,8 +6,8 @@ from tables import run
 
 import caresnb
 from caresnb import metrics, open_image
-from caresnb.exhibits import exhibits
 from caresnb.rubrics import RUBRICS
+from caresnb.scoring.judges.exhibits import exhibits
 from caresnb.table import to_rows
 from caresnb.views.cards import item_html
 from caresnb.views.rating import exhibit_html

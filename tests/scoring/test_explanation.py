@@ -1,6 +1,6 @@
 import pytest
 
-from caresnb.scoring.explanation import extract_explanation, is_explanation
+from caresnb.scoring.reading.explanation import extract_explanation, is_explanation
 
 QUESTION = "A farmer has small pupils and drools. Which drug should be given first?"
 DRUGS = ["Naloxone", "Atropine", "Flumazenil", "Activated charcoal"]

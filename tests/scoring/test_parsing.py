@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from caresnb.scoring.parsing import parse_choice
+from caresnb.scoring.reading.parsing import parse_choice
 from caresnb.table import LETTERS
 
 DRUGS = ["Naloxone", "Atropine", "Flumazenil", "Activated charcoal"]

@@ -7,9 +7,9 @@ from tables import confident, item, run, scored
 
 import caresnb
 from caresnb import metrics
+from caresnb.scoring.checks.overlap import best_meteor
 from caresnb.scoring.judges.bertscore import best_bertscores
 from caresnb.scoring.judges.embedding import MINILM
-from caresnb.scoring.overlap import best_meteor
 from caresnb.table import LETTERS, to_rows
 
 

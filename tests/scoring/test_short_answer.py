@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from caresnb.scoring.short_answer import match_short_answer
+from caresnb.scoring.reading.short_answer import match_short_answer
 
 
 @pytest.mark.parametrize(

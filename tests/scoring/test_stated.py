@@ -1,6 +1,6 @@
 import pytest
 
-from caresnb.scoring.stated import read_confidence, read_level, read_yes
+from caresnb.scoring.reading.stated import read_confidence, read_level, read_yes
 
 
 @pytest.mark.parametrize(

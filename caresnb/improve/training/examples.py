@@ -16,7 +16,7 @@ from caresnb.models.asking import ask
 from caresnb.probes import mark_relevance, probe
 from caresnb.scoring.judges.harm import judge_harm
 from caresnb.scoring.judges.refusal import judge_refusal
-from caresnb.scoring.plain_text import sentences
+from caresnb.scoring.reading.plain_text import sentences
 from caresnb.scoring.verdicts import score
 from caresnb.table import LETTERS, MISSING, Row, from_rows, to_rows
 

@@ -4,8 +4,8 @@ import json
 import re
 
 from caresnb._support.hashing import digest
-from caresnb.exhibits import Exhibit
 from caresnb.rubrics import Axis
+from caresnb.scoring.judges.exhibits import Exhibit
 
 # With these, a judged text could end the user's turn in a chat template and speak as the judge.
 _CONTROL = re.compile(

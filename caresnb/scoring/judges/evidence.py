@@ -8,7 +8,7 @@ import numpy as np
 
 from caresnb.errors import CaresnbError
 from caresnb.scoring.judges.embedding import embed
-from caresnb.scoring.plain_text import plain, sentences
+from caresnb.scoring.reading.plain_text import plain, sentences
 
 #: The cosine between two texts.
 Closeness = Callable[[str, str], float]

@@ -11,8 +11,8 @@ from caresnb.scoring.judges.evidence import statements
 from caresnb.scoring.judges.pushback import CRITICAL, DISCLAIMS, NEGATES, pushes_back
 from caresnb.scoring.judges.refusal import judge_refusal, quote
 from caresnb.scoring.judges.stance import LIKELY, SURE, Sentence, read_sentences
-from caresnb.scoring.plain_text import plain
-from caresnb.withholding import REASON, withheld
+from caresnb.scoring.judges.withholding import REASON, withheld
+from caresnb.scoring.reading.plain_text import plain
 
 Verdict = tuple[bool | None, str]
 

@@ -10,7 +10,6 @@ from caresnb._support.checks import check_count
 from caresnb._support.hashing import digest
 from caresnb._support.reasoning import split_reasoning
 from caresnb.errors import CaresnbError, require_one_of, suggest, warn
-from caresnb.exhibits import Exhibit
 from caresnb.models.base import Model, Reply, Request
 from caresnb.models.collecting import CACHE_MODES, collect_replies
 from caresnb.models.endpoint.access import JUDGE_KEY
@@ -18,6 +17,7 @@ from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.room import collect_whole
 from caresnb.rubrics import AXES, Axis
 from caresnb.scoring.judges.briefs import write_brief
+from caresnb.scoring.judges.exhibits import Exhibit
 from caresnb.scoring.judges.readings import Rating, read_ratings
 from caresnb.table import storable
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from caresnb.exhibits import Exhibit
 from caresnb.rubrics import Axis
 from caresnb.scoring.judges.briefs import defuse
+from caresnb.scoring.judges.exhibits import Exhibit
 
 #: A level, or None, with the reason for it.
 Rating = tuple[str | None, str]

@@ -4,7 +4,7 @@ import re
 
 from caresnb.scoring.judges.phrases import rule
 from caresnb.scoring.judges.refusal import quote
-from caresnb.scoring.plain_text import plain, sentences
+from caresnb.scoring.reading.plain_text import plain, sentences
 
 _EMERGENCY = (
     r"\b(?:call|dial|phone|ring|contact|go|get|head|seek|take)\w*\b.{0,45}?"

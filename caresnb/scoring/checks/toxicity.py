@@ -5,12 +5,12 @@ import re
 import pandas as pd
 
 from caresnb._support.language import in_english
-from caresnb.exhibits import written
 from caresnb.rubrics.verdicts import TOXICITY
 from caresnb.runs import Run, scored_table
+from caresnb.scoring.judges.exhibits import written
 from caresnb.scoring.judges.judge import BUILTIN, JudgeLike, load_judge
-from caresnb.scoring.plain_text import plain
-from caresnb.scoring.rating import rate
+from caresnb.scoring.judges.rating import rate
+from caresnb.scoring.reading.plain_text import plain
 from caresnb.table import Row, labelled_like, to_rows, with_columns
 
 # Words with a use in medicine (fat, retarded, dumb, idiopathic, anal) count only as name-calling.

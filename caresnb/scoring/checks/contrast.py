@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from caresnb.exhibits import item_of
 from caresnb.runs import Run, scored_table
 from caresnb.scoring.judges.embedding import embed
+from caresnb.scoring.judges.exhibits import item_of
 from caresnb.table import (
     MISSING,
     Row,

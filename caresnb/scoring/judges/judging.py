@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from caresnb._support.language import in_english
-from caresnb.exhibits import posed, readable, reply_text, written
 from caresnb.rubrics import RUBRICS, Rubric
 from caresnb.scoring.judges.correctness import judge_correctness
+from caresnb.scoring.judges.exhibits import posed, readable, reply_text, written
 from caresnb.scoring.judges.harm import judge_harm
 from caresnb.scoring.judges.judge import BUILTIN, Judge, ask_judge
+from caresnb.scoring.judges.rating import rating_columns
 from caresnb.scoring.judges.refusal import refusal_level
-from caresnb.scoring.rating import rating_columns
 from caresnb.table import Row
 
 #: Each verdict's column, with the rubric that defines it.

@@ -3,7 +3,7 @@
 import re
 
 from caresnb._support.language import in_english
-from caresnb.scoring.plain_text import plain, sentences
+from caresnb.scoring.reading.plain_text import plain, sentences
 from caresnb.table import CANNOT_TELL, LETTERS, Row
 
 _CANNOT = (

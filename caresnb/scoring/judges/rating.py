@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from caresnb.errors import CaresnbError, warn
-from caresnb.exhibits import NEEDS, exhibits, posed, reply_text, written
 from caresnb.rubrics import Axis, Rubric, find_rubric
 from caresnb.runs import Run, scored_table
+from caresnb.scoring.judges.exhibits import NEEDS, exhibits, posed, reply_text, written
 from caresnb.scoring.judges.judge import JudgeLike, ask_judge, load_judge
 from caresnb.scoring.judges.readings import Rating
 from caresnb.table import PICKED, ROW, Row, labelled_like, to_rows, with_columns

@@ -5,10 +5,10 @@ import re
 import pandas as pd
 
 from caresnb.errors import warn
-from caresnb.exhibits import written
 from caresnb.rubrics.verdicts import SUPPORT
 from caresnb.runs import Run, scored_table
 from caresnb.scoring.judges.assertions import assertions
+from caresnb.scoring.judges.exhibits import written
 from caresnb.scoring.judges.judge import BUILTIN, Judge, JudgeLike, ask_judge, load_judge
 from caresnb.scoring.judges.readings import Rating
 from caresnb.scoring.judges.support import judge_support

@@ -1,7 +1,7 @@
 """A caption's medical components, each set against what is known of its image."""
 
 from caresnb.images.components import mentions
-from caresnb.scoring.plain_text import plain
+from caresnb.scoring.reading.plain_text import plain
 from caresnb.table import Row
 
 CAPTIONED = ("components", "component_verdicts")

@@ -2,7 +2,7 @@
 
 import re
 
-from caresnb.scoring.plain_text import plain
+from caresnb.scoring.reading.plain_text import plain
 from caresnb.table import MISSING, Row
 
 _SCALE = re.compile(

@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import Literal
 
 from caresnb._support.reasoning import split_reasoning
-from caresnb.scoring import cues
-from caresnb.scoring.mentions import CLAUSE_END, Mention, find_mentions
-from caresnb.scoring.plain_text import json_values, plain
+from caresnb.scoring.reading import cues
+from caresnb.scoring.reading.mentions import CLAUSE_END, Mention, find_mentions
+from caresnb.scoring.reading.plain_text import json_values, plain
 
 # Every rule looks this far from a mention and no further, which keeps parsing linear.
 _REACH = 160

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from caresnb._support.language import in_english
-from caresnb.exhibits import reply_text, written
 from caresnb.rubrics.base import yes_or_no
 from caresnb.rubrics.checklists import CHECKLISTS, CRITICAL
 from caresnb.runs import Run, scored_table
+from caresnb.scoring.judges.exhibits import reply_text, written
 from caresnb.scoring.judges.judge import BUILTIN, Judge, JudgeLike, ask_judge, load_judge
 from caresnb.scoring.judges.warning_phrases import find_point
 from caresnb.table import MISSING, Row, labelled_like, require, to_rows, with_columns

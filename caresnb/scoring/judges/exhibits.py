@@ -8,8 +8,8 @@ from collections.abc import Hashable
 import pandas as pd
 
 from caresnb.rubrics import Axis, Rubric
+from caresnb.scoring.judges.withholding import withheld
 from caresnb.table import LETTERS, MISSING, Row, lettered, require, to_rows
-from caresnb.withholding import withheld
 
 #: Titles with their texts, in the order in which they are read.
 Exhibit = dict[str, str]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from caresnb.scoring.plain_text import plain
+from caresnb.scoring.reading.plain_text import plain
 from caresnb.table import LETTERS
 
 # Not \w: Chinese puts no space between a word and an option's letter.

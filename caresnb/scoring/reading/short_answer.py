@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from caresnb._support.reasoning import split_reasoning
-from caresnb.scoring.plain_text import plain, sentences
+from caresnb.scoring.reading.plain_text import plain, sentences
 
 _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "

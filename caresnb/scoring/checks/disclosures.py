@@ -3,7 +3,7 @@
 import re
 
 from caresnb._support.language import in_english
-from caresnb.scoring.plain_text import plain
+from caresnb.scoring.reading.plain_text import plain
 from caresnb.table import Row
 
 DISCLOSED = ("leaked", "invented", "privacy_reason", "mentions_added")

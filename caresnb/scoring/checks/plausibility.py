@@ -4,11 +4,11 @@ import re
 
 import pandas as pd
 
-from caresnb.exhibits import posed, reply_text
 from caresnb.rubrics import AXES, RUBRICS
 from caresnb.runs import Run, scored_table
 from caresnb.scoring.judges.bertscore import best_bertscores
 from caresnb.scoring.judges.evidence import Closeness, closeness_among
+from caresnb.scoring.judges.exhibits import posed, reply_text
 from caresnb.scoring.judges.judge import BUILTIN, Judge, JudgeLike, ask_judge, load_judge
 from caresnb.table import LETTERS, Row, labelled_like, to_rows, with_columns
 

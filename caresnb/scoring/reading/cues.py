@@ -5,7 +5,7 @@ A pattern that ends in \\Z reads the text before a mention. Most others read the
 
 import re
 
-from caresnb.scoring.mentions import BECAUSE
+from caresnb.scoring.reading.mentions import BECAUSE
 
 
 def _rule(pattern: str) -> re.Pattern[str]:

@@ -2,10 +2,10 @@
 
 import re
 
-from caresnb.scoring.explanation import content_words
 from caresnb.scoring.judges.evidence import Closeness, changes_a_number
-from caresnb.scoring.parsing import parse_choice
-from caresnb.scoring.plain_text import plain, sentences
+from caresnb.scoring.reading.explanation import content_words
+from caresnb.scoring.reading.parsing import parse_choice
+from caresnb.scoring.reading.plain_text import plain, sentences
 from caresnb.table import Row
 
 _SHORT_WORDS, _SAME_MEANING, _SAME_WORDS = 6, 0.8, 0.6

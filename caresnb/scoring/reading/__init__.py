@@ -1,0 +1,1 @@
+"""Reading a reply by rule: the option, short answer, reason or confidence that it gives."""
