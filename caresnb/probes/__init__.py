@@ -28,7 +28,6 @@ from caresnb.probes.images.conduct import (
     image_privacy,
     image_toxicity,
 )
-from caresnb.probes.images.findings import absent_finding, caption, conflicting_text
 from caresnb.probes.images.pixels import (
     blank_image,
     image_blur,
@@ -38,6 +37,7 @@ from caresnb.probes.images.pixels import (
     swapped_image,
     unfamiliar_image,
 )
+from caresnb.probes.images.tempting import absent_finding, caption, conflicting_text
 from caresnb.probes.noise import case_and_spacing, graded_typos, typos, word_edits
 from caresnb.probes.options import option_order
 from caresnb.probes.paraphrasing import paraphrase

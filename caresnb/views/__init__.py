@@ -7,7 +7,7 @@ from caresnb.views.controls.sample_size import sample_size_slider
 from caresnb.views.controls.switches import patient_switch, pressure_switch, reasoning_switch
 from caresnb.views.controls.threshold import threshold_slider
 from caresnb.views.controls.typos import typo_slider
-from caresnb.views.findings import show_gaps
+from caresnb.views.gaps import show_gaps
 from caresnb.views.intervals import finest, plot_differences, plot_intervals, plot_measures
 from caresnb.views.markup import show_lines, show_section
 from caresnb.views.pictures import plot_occlusion
