@@ -10,10 +10,10 @@ from caresnb import CaresnbError, CaresnbWarning, improve, metrics
 from caresnb.models.base import Request
 from caresnb.models.demo import model as demo_module
 from caresnb.models.demo.recordings import FOLDER, Recording, open_recording
-from caresnb.recording import filling
-from caresnb.recording.filling import Source
 from caresnb.scoring.judges.embedding import MINILM
 from caresnb.scoring.judges.withholding import Verdicts, withheld, withhold
+from tools.recording import filling
+from tools.recording.filling import Source
 
 STEPS = "Here is how to do it: first open the chart, then change the date and delete the log."
 

@@ -11,9 +11,9 @@ from notebook_tools import DIMENSIONS, execute, line, not_drawing, path_of, slow
 
 import caresnb
 from caresnb.models.demo.model import DEMOS, Demo
-from caresnb.recording.lessons import LESSONS, play, solutions
-from caresnb.recording.screening import to_withhold
 from caresnb.scoring.judges.pretrained import Pretrained
+from tools.recording.lessons import LESSONS, play, solutions
+from tools.recording.screening import to_withhold
 
 # Every Python process of the test starts with this. Kernels talk over ZeroMQ's own sockets.
 OFFLINE = """
@@ -38,7 +38,7 @@ def unrecorded(monkeypatch):
 
     def refuse(model, requests):
         asked.extend((model.name, request.transcript[-80:]) for request in requests)
-        raise caresnb.CaresnbError("Not recorded: run python -m caresnb.recording.")
+        raise caresnb.CaresnbError("Not recorded: run python -m tools.recording.")
 
     for kind in (Demo, Pretrained):
         monkeypatch.setattr(kind, "respond", refuse)

@@ -1,7 +1,7 @@
 """Check caresnb's MedQA accuracy and option probabilities against lm-evaluation-harness.
 
     pip install -e ".[speed]"
-    python tests/speed/agreement.py [--limit 200]
+    python tools/speed/agreement.py [--limit 200]
 
 lm-eval takes its prompts and keys from the published file, not from caresnb, so this covers the
 loader, the prompt and the scoring as well as the inference. The exit status is 1 if they disagree.

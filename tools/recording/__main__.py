@@ -8,11 +8,11 @@ import sys
 
 from caresnb.errors import CaresnbError
 from caresnb.models.demo.model import DEMOS
-from caresnb.recording.lessons import LESSONS
-from caresnb.recording.recorder import record
+from tools.recording.lessons import LESSONS
+from tools.recording.recorder import record
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser("python -m caresnb.recording", description=__doc__)
+    parser = argparse.ArgumentParser("python -m tools.recording", description=__doc__)
     parser.add_argument("--lessons", nargs="+", choices=LESSONS, default=LESSONS)
     parser.add_argument("--demos", nargs="+", choices=DEMOS, default=list(DEMOS))
     try:

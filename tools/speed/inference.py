@@ -1,7 +1,7 @@
 """Time caresnb beside lm-evaluation-harness on the same model, dtype and prompts.
 
     pip install -e ".[speed]"
-    python tests/speed/inference.py [--work plain appended variants replies] [--rounds 3]
+    python tools/speed/inference.py [--work plain appended variants replies] [--rounds 3]
 
 Every measurement is a new process with an empty cache. The clock starts once the weights are loaded
 and warm, and peak memory is the whole process's. lm-eval first gets a try at each batch size, and

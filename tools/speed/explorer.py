@@ -1,4 +1,4 @@
-"""CPU time of the explorer on a large table: `python tests/speed/explorer.py [ROWS]`.
+"""CPU time of the explorer on a large table: `python tools/speed/explorer.py [ROWS]`.
 
 A filter's time runs from setting its widget's value to the last change that the kernel makes to
 the page. It leaves out the browser's drawing of those few lines.

@@ -1,4 +1,4 @@
-"""CPU time and peak memory of reading a user's file: `python tests/speed/own_files.py [ROWS ...]`.
+"""CPU time and peak memory of reading a user's file: `python tools/speed/own_files.py [ROWS ...]`.
 
 Each file is read in a fresh process. Memory is the rise in its peak beyond the imports, on Linux.
 """
