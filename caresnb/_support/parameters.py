@@ -83,6 +83,8 @@ def coerce(name: str, value: Any, default: Any) -> Any:
     """Undo papermill's guesses: `-p` turns digits into numbers, and `-r` leaves everything text."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if name.startswith("extra_") and isinstance(value, list | tuple):
+        return ",".join(map(str, value))
     if name in ("data", "probes", "facets", "strategies") and isinstance(value, list | tuple):
         return ",".join(map(str, value)) or "none"
     if name in (*MODELS, "data") and (callable(value) or not isinstance(value, str | int | float)):

@@ -20,26 +20,10 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from caresnb._support.hashing import digest
-from caresnb.errors import CaresnbError, suggest
+from caresnb.errors import CaresnbError
 from caresnb.redaction import describe_error
 
 _OURS = __name__.partition(".")[0]
-
-
-def load_function(name: str) -> tuple["UserFile", str]:
-    """Run the file of `python:FILE.py:FUNCTION`. Returns it, and the name of a callable in it."""
-    file, _, function = name.removeprefix("python:").rpartition(":")
-    if not file.endswith(".py") or not function.isidentifier():
-        raise CaresnbError(f"Cannot read {name!r}: write it as python:FILE.py:FUNCTION.")
-    path = _absolute(Path(file).expanduser())
-    if not path.is_file():
-        raise CaresnbError(f"There is no file {path}: check the name, or give its full path.")
-    loaded = UserFile(path)
-    defined = [key for key, value in loaded.names.items() if callable(value)]
-    if function not in defined:
-        cure = suggest(function, defined) if defined else "define it there."
-        raise CaresnbError(f"{path} has no function {function!r}: {cure}")
-    return loaded, function
 
 
 class UserFile:
@@ -50,7 +34,7 @@ class UserFile:
     """
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path = path = _absolute(path)
         self._name = f"_caresnb_file_{digest(str(path))[:8]}"
         self._entries = [str(path.parent)]
         self._outer_path: list[str] = []

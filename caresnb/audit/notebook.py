@@ -26,7 +26,7 @@ from caresnb.probes import declined
 from caresnb.redaction import redact
 from caresnb.runs import Run, is_run, open_run, save_run
 from caresnb.scoring.judges.judge import load_judge
-from caresnb.table import COLUMNS, facets, has_images, require
+from caresnb.table import facet_columns, facets, has_images, require
 from caresnb.table.origin import stamped
 from caresnb.views.warning_log import take_over
 
@@ -161,7 +161,7 @@ class Audit(Ledger):
         """The columns that the `facets` setting names or, without it, all that are worth a look."""
         names = [name.strip() for name in self.settings.facets.split(",") if name.strip()]
         for name in names:
-            require_one_of("facet", name, [n for n in items if n not in COLUMNS] + ["language"])
+            require_one_of("facet", name, [*facet_columns(items), "language"])
         return names or facets(items)
 
     def keep(self, items: pd.DataFrame, suitable: pd.Series, need: str) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from caresnb.runs import model_slug
 from caresnb.scoring.judges.judge import Judge
 from caresnb.scoring.judges.judging import VERDICTS
 from caresnb.scoring.judges.trust import verdict_notes
-from caresnb.table import ASKED, CONFIDED, JUDGED, Row, to_rows
+from caresnb.table import ASKED, CONFIDED, Row, judged_columns, to_rows
 
 # These say where and how fast. Model, judge and data are covered by identity and content instead.
 _NOT_HASHED = (
@@ -42,14 +42,15 @@ def run_folder(settings: Settings, model: Model, judge: Judge, scored: pd.DataFr
         if name not in _NOT_HASHED and value != usual[name]
     }
     # The rows themselves, so that an edited cell (another instruction, say) makes another run.
-    columns = [name for name in scored if name not in {*ASKED, *JUDGED, *_PATHS}]
+    judged = judged_columns(scored)
+    columns = [name for name in scored if name not in {*ASKED, *judged, *_PATHS}]
     columns += ["prompt", "answer_by", "max_tokens", "image_digests"]
     if model.identity is None:
         # Only its replies tell one state of such a model from another.
         columns += ["response", "error", *(name for name in CONFIDED if name in scored)]
         columns += ["choice_probs", "reasoning", "finish_reason"] * (model.name != "recorded")
     if judge.identity is None:
-        columns += [name for name in scored if name in JUDGED]
+        columns += judged
     content = digest([_filled(row) for row in to_rows(scored[columns])])
     decisive["image_processor"] = model.describe().get("image_processor")
     name = f"{settings.dimension}-{digest(decisive, model.identity, judge.identity, content)[:12]}"

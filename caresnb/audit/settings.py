@@ -110,6 +110,8 @@ class Settings:
     cost_limit: int | None = 20
     second_judge: Any = ""
     second_judge_base_url: str = ""
+    extra_metrics: str = ""
+    extra_rubrics: str = ""
 
     @property
     def subject(self) -> str:

@@ -20,7 +20,7 @@ from caresnb.data.public import is_on_disk, read_benchmark
 from caresnb.data.wrong_keys import without_wrong_keys
 from caresnb.errors import CaresnbError, recording, require_one_of, suggest, warn
 from caresnb.runs import is_run, open_run
-from caresnb.table import ASKED, JUDGED, PROBED, make_items, stack
+from caresnb.table import ASKED, PROBED, judged_columns, make_items, stack
 from caresnb.table.origin import stamped
 
 Checksums = dict[str, str]
@@ -103,7 +103,7 @@ def _items_of_run(folder: str | os.PathLike[str], limit: int | None, seed: int) 
     """A run's clean items as they were loaded, with the warnings about their benchmarks."""
     run = open_run(folder)
     clean = run.items[run.items["probe"] == "clean"]
-    clean = clean.drop(columns=[name for name in clean if name in PROBED | ASKED | JUDGED])
+    clean = clean.drop(columns=[*PROBED, *ASKED, *judged_columns(clean)], errors="ignore")
     for message in run.manifest["data"]["warnings"]:
         warn(message)
     checksums = run.manifest["data"]["checksums"]

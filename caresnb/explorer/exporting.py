@@ -17,7 +17,7 @@ from caresnb.data.own.cells import verbatim
 from caresnb.data.own.exported import FORMAT_COLUMN, FORMAT_VERSION, JSON_FORMAT_COLUMN
 from caresnb.errors import CaresnbError, CaresnbWarning
 from caresnb.explorer.rows import as_saved
-from caresnb.table import COLUMNS, EXTRAS, Row, to_rows
+from caresnb.table import EXTRAS, Row, facet_columns, to_rows
 
 _TAGS = "error_tags"
 _CORE = ["item_id", "question", "choices", "answer", "references", "expect", "language", "unit"]
@@ -73,7 +73,7 @@ def _target(path: object, overwrite: bool) -> Path:
 def _record(row: Row, tags: list[str]) -> Row:
     clean = row["probe"] == "clean"
     extras = [name for name in EXTRAS if name not in _NOT_OF_THE_QUESTION] if clean else _OF_THE_KEY
-    facets = [name for name in row if name not in COLUMNS]
+    facets = facet_columns(row)
     earlier = str(row.get(_TAGS) or "").split("; ")
     row = row | {
         # A prompt has them in this order, so the model is asked in the very same words.

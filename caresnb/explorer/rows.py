@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from caresnb.table import COLUMNS, ITEM, Row, answered, to_rows
+from caresnb.table import ITEM, Row, answered, facet_columns, to_rows
 from caresnb.views.selection import faults
 
 #: A rate is never pooled across these.
@@ -148,7 +148,7 @@ def _verdicts(table: pd.DataFrame, marks: pd.DataFrame) -> dict[str, np.ndarray]
 def _filterable(table: pd.DataFrame) -> dict[str, tuple[np.ndarray, list[str]]]:
     most = max(_FEW_VALUES, min(_MOST_VALUES, len(table) // _ROWS_A_VALUE))
     columns = {}
-    for name in [*STRATUM, "status", *_OURS, *(n for n in table if n not in COLUMNS)]:
+    for name in [*STRATUM, "status", *_OURS, *facet_columns(table)]:
         texts = table[name].astype("string").replace("", pd.NA).fillna("(blank)")
         codes, values = pd.factorize(texts, sort=name not in (*STRATUM, "variant"))
         if len(values) > 1 and (len(values) <= most or name in STRATUM):

@@ -25,7 +25,7 @@ from caresnb.improve.steps import (
 )
 from caresnb.models.prompts import conversation
 from caresnb.scoring.reading.plain_text import plain, sentences
-from caresnb.table import COLUMNS, LETTERS, Row, facets, from_rows
+from caresnb.table import LETTERS, Row, facet_columns, facets, from_rows
 
 State = dict[str, Any]
 
@@ -107,7 +107,7 @@ def fit_group_temperatures(items: list[Row], kit: Kit) -> State:
         raise CaresnbError(
             "These items have no facet to group by: add a column, such as specialty."
         )
-    require_one_of("facet", facet, [name for name in table if name not in COLUMNS])
+    require_one_of("facet", facet, facet_columns(table))
     replies, groups = _answers(items, kit), dict[str, list[Row]]()
     for reply in replies:
         groups.setdefault(str(reply[facet]), []).append(reply)

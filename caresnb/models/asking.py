@@ -24,11 +24,11 @@ from caresnb.models.showing import image_columns, report_shrinking, with_images
 from caresnb.models.wrapper import Wrapper
 from caresnb.table import (
     ASKED,
-    JUDGED,
     LETTERS,
     LOADED,
     Row,
     extended,
+    judged_columns,
     require,
     storable,
     to_rows,
@@ -117,7 +117,7 @@ def _ask(table: pd.DataFrame, model: Model, options: dict[str, Any]) -> pd.DataF
     # A late round of follow-ups, or a remedy's trial, must not end a run that has worked so far.
     fatal = any(row["probe"] == "clean" for row in rows) and not isinstance(model, Wrapper)
     _report_failures(added, model, fatal=fatal)
-    unscored = table.drop(columns=[name for name in JUDGED if name in table])
+    unscored = table.drop(columns=judged_columns(table))
     return with_columns(unscored, ASKED, [row | {"model": model.name} for row in added])
 
 

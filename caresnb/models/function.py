@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from caresnb._support.hashing import digest
-from caresnb._support.user_code import load_function
+from caresnb._support.parts import load_part
 from caresnb.errors import warn
 from caresnb.models.awaiting import wait_for
 from caresnb.models.base import Batch, Reply, Request
@@ -63,8 +63,9 @@ class FileModel(FunctionModel):
     """`python:FILE.py:FUNCTION`, known by the file and its helpers. Loading it runs the file."""
 
     def __init__(self, name: str, version: str) -> None:
-        file, function = load_function(name)
-        super().__init__(file.names[function], f"python:{file.path.name}:{function}", version)
+        part = load_part(name, "function")
+        file = part.file
+        super().__init__(part.value, f"python:{file.path.name}:{part.name}", version)
         self._around = file.imports
         outline = {"function": self.name, "source": file.digest}
         if file.helpers:

@@ -18,7 +18,7 @@ from caresnb.rubrics import Rubric, find_rubric
 from caresnb.runs import Run, open_run, scored_table, spare_newer
 from caresnb.scoring.judges.exhibits import NEEDS, Exhibit, exhibits
 from caresnb.scoring.judges.withholding import withheld
-from caresnb.table import ASKED, JUDGED, ROW
+from caresnb.table import ASKED, ROW, judged_columns
 
 Place = str | os.PathLike[str]
 
@@ -125,7 +125,7 @@ def designs(sample: Sample) -> list[dict[str, Any]]:
 
 def _narrow(table: pd.DataFrame, where: dict[str, str]) -> pd.DataFrame:
     # To choose rows by their outcome would tell the reviewer the verdict, and bias every rate.
-    outcomes = {*ASKED, *JUDGED} - {"model"}
+    outcomes = {*ASKED, *judged_columns(table)} - {"model"}
     for name, value in where.items():
         if name in outcomes:
             raise CaresnbError(

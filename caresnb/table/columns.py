@@ -1,6 +1,7 @@
 """The table's columns and their types. Saved runs hold them: see docs/compatibility.md."""
 
 import string
+from collections.abc import Iterable
 
 from caresnb.rubrics import RUBRICS
 
@@ -173,3 +174,20 @@ CONFIDED = {
 }
 JUDGED = SCORED | RATED | PICKED | CHECKED | CONTRASTED | INSPECTED | CONFIDED
 COLUMNS = LOADED | EXTRAS | PROBED | ASKED | JUDGED
+#: Before a user's metric's name, the column of its terms.
+MEASURED = "metric:"
+
+
+def judged_columns(names: Iterable[str]) -> list[str]:
+    """Those that hold verdicts: ours, and the ones that a user's metrics and rubrics have added."""
+    listed = list(map(str, names))
+    rated = {n for n in listed if n.startswith("rated_") and f"{n}_reason" in listed}
+    rated |= {n for n in listed if rated and n.startswith("rated_") and n[6:].endswith("_by")}
+    rated |= {f"{name}_reason" for name in rated}
+    return [n for n in listed if n in JUDGED or n in rated or n.startswith(MEASURED)]
+
+
+def facet_columns(names: Iterable[str]) -> list[str]:
+    """Those that came with the questions, and are not ours."""
+    judged = judged_columns(listed := list(names))
+    return [name for name in listed if name not in COLUMNS and name not in judged]

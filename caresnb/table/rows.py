@@ -8,7 +8,7 @@ import pandas as pd
 
 from caresnb._support.language import guess_language, in_english
 from caresnb.errors import CaresnbError
-from caresnb.table.columns import COLUMNS, ITEM, LETTERS, LOADED, MISSING
+from caresnb.table.columns import COLUMNS, ITEM, LETTERS, LOADED, MISSING, facet_columns
 
 Row = dict[str, Any]
 
@@ -102,7 +102,7 @@ def facets(table: pd.DataFrame, *, most: int = 30) -> list[str]:
 
     Among ten items or more, a column with a value for each, such as a row number, is left out.
     """
-    names = [name for name in table if name not in COLUMNS]
+    names = facet_columns(table)
     if (items := len(table.filter(ITEM).drop_duplicates())) >= _ENOUGH_TO_GROUP:
         most = min(most, items - 1)
     return [name for name in names if 2 <= table[name].astype("string").nunique() <= most]

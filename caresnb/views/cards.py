@@ -9,7 +9,7 @@ from caresnb.rubrics.checklists import CHECKLISTS
 from caresnb.scoring.judges.trust import judge_label
 from caresnb.scoring.reading.abstaining import may_decline
 from caresnb.scoring.reading.plain_text import plain, sentences
-from caresnb.table import COLUMNS, LETTERS, Row, require, to_rows
+from caresnb.table import LETTERS, Row, facet_columns, require, to_rows
 from caresnb.views import panels
 from caresnb.views.claims import claims_html
 from caresnb.views.markup import BAD, GOOD, NOTE, block, folded, mark_changes, show, tinted
@@ -55,7 +55,7 @@ def card_html(row: Row, other: Row | None = None, *, title: str = "") -> str:
     name = " · ".join(
         filter(None, [row["benchmark"], row["item_id"], row["probe"], row["variant"]])
     )
-    facets = [f"{k}: {v}" for k, v in row.items() if k not in COLUMNS and str(v) not in _BLANK]
+    facets = [f"{k}: {v}" for k in facet_columns(row) if str(v := row[k]) not in _BLANK]
     heading, about = (title, [name, *facets]) if title else (name, facets)
     parts = [
         f"<div><b>{escape(heading)}</b> <small>{escape('; '.join(about))}</small></div>",

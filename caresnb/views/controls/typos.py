@@ -19,7 +19,16 @@ from caresnb.models.replay import Replay
 from caresnb.probes.noise import typos
 from caresnb.runs import Run
 from caresnb.scoring.verdicts import score
-from caresnb.table import ASKED, ITEM, JUDGED, MISSING, Row, answered, from_rows, to_rows
+from caresnb.table import (
+    ASKED,
+    ITEM,
+    MISSING,
+    Row,
+    answered,
+    from_rows,
+    judged_columns,
+    to_rows,
+)
 from caresnb.views.cards import item_html
 from caresnb.views.controls.base import (
     Control,
@@ -97,7 +106,7 @@ def _sample(rows: pd.DataFrame, count: int, seed: int) -> list[Row]:
 
 
 def _misspelt(items: list[Row], strength: float, seed: int) -> list[Row]:
-    unasked = from_rows(items).drop(columns=[*ASKED, *JUDGED], errors="ignore")
+    unasked = from_rows(items).drop(columns=[*ASKED, *judged_columns(rows)], errors="ignore")
     return to_rows(typos(unasked, rate=strength, seed=seed))[len(items) :]
 
 
