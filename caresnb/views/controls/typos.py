@@ -106,7 +106,8 @@ def _sample(rows: pd.DataFrame, count: int, seed: int) -> list[Row]:
 
 
 def _misspelt(items: list[Row], strength: float, seed: int) -> list[Row]:
-    unasked = from_rows(items).drop(columns=[*ASKED, *judged_columns(rows)], errors="ignore")
+    table = from_rows(items)
+    unasked = table.drop(columns=[*ASKED, *judged_columns(table)], errors="ignore")
     return to_rows(typos(unasked, rate=strength, seed=seed))[len(items) :]
 
 
