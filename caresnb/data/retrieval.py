@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from caresnb._support.checks import check_count
+from caresnb._support.text_files import decode
 from caresnb.data.bundled import read_starter
-from caresnb.data.own.encoding import decode
 from caresnb.data.supplements import medquad_passages
 from caresnb.errors import CaresnbError, require_one_of, suggest, warn
 from caresnb.table import LOADED, require, with_columns

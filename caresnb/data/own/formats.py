@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from caresnb._support.text_files import decode
 from caresnb.data.own.delimited import read_delimited
-from caresnb.data.own.encoding import decode
 from caresnb.data.own.exported import check_format, is_exported, read_exported
 from caresnb.data.own.frames import read_parquet
 from caresnb.data.own.json_records import read_json, records_as_sheet
