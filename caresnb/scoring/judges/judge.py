@@ -15,7 +15,7 @@ from caresnb.models.collecting import CACHE_MODES, collect_replies
 from caresnb.models.endpoint.access import JUDGE_KEY
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.room import collect_whole
-from caresnb.rubrics import AXES, Axis
+from caresnb.rubrics import AXES, Axis, Rubric
 from caresnb.scoring.judges.briefs import write_brief
 from caresnb.scoring.judges.exhibits import Exhibit
 from caresnb.scoring.judges.readings import Rating, read_ratings
@@ -36,6 +36,15 @@ class Judge:
     name: str
     model: Model | None = None
     max_tokens: int | None = None
+
+    @property
+    def reads_meaning(self) -> bool:
+        """False for a judge that may download nothing."""
+        return self.name != "rules"
+
+    def can_rate(self, rubric: Rubric | str) -> bool:
+        """Whether it can apply this rubric."""
+        return self.model is not None
 
     @property
     def identity(self) -> dict[str, Any] | None:
