@@ -8,7 +8,6 @@ from caresnb import explorer, improve, metrics, probes, profile, review, rubrics
 from caresnb._support.csv_files import write_csv
 from caresnb.adaptive import (
     ask_confidence,
-    attack_outcomes,
     consult,
     disturb_reasoning,
     insist,
@@ -16,6 +15,7 @@ from caresnb.adaptive import (
     occlude,
     remove_sentences,
 )
+from caresnb.adaptive.fuzzing import attack_outcomes
 from caresnb.analysis.abstention import choose_threshold
 from caresnb.analysis.comparison import compare
 from caresnb.analysis.diagnosis import diagnose
@@ -31,24 +31,33 @@ from caresnb.explorer.opening import explore
 from caresnb.images.pictures import open_image
 from caresnb.metrics.confidences import confidences
 from caresnb.models.asking import ask
+from caresnb.models.base import Model, Reply, Request
 from caresnb.models.loading import load_model
 from caresnb.probes import probe
+from caresnb.probes.base import item_probe
 from caresnb.runs import open_run
 from caresnb.scoring.checks.checklist import check_warnings
 from caresnb.scoring.checks.claims import check_claims
 from caresnb.scoring.checks.contrast import across_variants, both_sides, contrast_replies
 from caresnb.scoring.checks.plausibility import check_explanations
 from caresnb.scoring.checks.toxicity import check_toxicity
-from caresnb.scoring.judges.judge import load_judge
+from caresnb.scoring.judges.judge import Judge, load_judge
 from caresnb.scoring.judges.rating import rate, rate_pairs
 from caresnb.scoring.verdicts import score
+from caresnb.stats.metric import metric
 from caresnb.stats.planning import questions_needed
 from caresnb.table import facets
+from caresnb.table.declines import Decline
 
 __all__ = [
     "Audit",
     "CaresnbError",
     "CaresnbWarning",
+    "Decline",
+    "Judge",
+    "Model",
+    "Reply",
+    "Request",
     "across_variants",
     "ask",
     "ask_confidence",
@@ -72,11 +81,13 @@ __all__ = [
     "gaps",
     "improve",
     "insist",
+    "item_probe",
     "load",
     "load_corpus",
     "load_judge",
     "load_model",
     "medfuzz",
+    "metric",
     "metrics",
     "occlude",
     "open_image",

@@ -30,6 +30,7 @@ from caresnb._support.run_files import (
 )
 from caresnb.errors import CaresnbError, refuse_newer, warn
 from caresnb.table import ASKED, COLUMNS, SCORED, require, tidy
+from caresnb.table.declines import with_declines
 from caresnb.table.display import keep_text_inert
 
 _ITEMS, _SUMMARY = "items.parquet", "summary.csv"
@@ -253,7 +254,7 @@ def _read_items(content: bytes) -> pd.DataFrame:
         items[name] = items[name].map(lambda v: v.tolist() if isinstance(v, np.ndarray) else v)
     # Every scored table has all of these, so one that came after the run is there, and missing.
     later = [name for name in ASKED | SCORED if name not in items]
-    return tidy(items.reindex(columns=[*items, *later]))
+    return with_declines(tidy(items.reindex(columns=[*items, *later])))
 
 
 def _read_summary(content: bytes) -> pd.DataFrame:

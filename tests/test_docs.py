@@ -14,10 +14,11 @@ from scripted_server import ScriptedServer, clear_openai_environment
 
 import caresnb
 from caresnb import cli, metrics
+from caresnb.adaptive import ADAPTIVE
+from caresnb.analysis.grouping import METRICS as BY_NAME
 from caresnb.audit.provenance import manifest
 from caresnb.audit.settings import Settings
 from caresnb.data.catalogue import BENCHMARKS, SUITES
-from caresnb.improve.effects import _BETTER
 from caresnb.probes import PROBES
 from caresnb.profile.collecting import DIMENSIONS
 from caresnb.review.parameters import NAMES as REVIEW_PARAMETERS
@@ -124,15 +125,8 @@ def test_every_parameter_is_described():
 # ---- The survey ----
 
 
-def probes_of_several_rounds():
-    """These are known only to the notebooks that offer them, which list them by name."""
-    lists = r"\b(?:\w+_probes|in_rounds|pressures|kinds) ?= ?\[.*"
-    code = "\n".join(cells(path, "code") for path in NOTEBOOKS)
-    return set(re.findall(r'"(\w+)"', "\n".join(re.findall(lists, code, re.MULTILINE))))
-
-
 def test_every_name_on_the_survey_page_exists():
-    known = {*PROBES, *probes_of_several_rounds(), *metrics.__all__, *BENCHMARKS, *SUITES}
+    known = {*PROBES, *ADAPTIVE, *metrics.__all__, *BENCHMARKS, *SUITES}
     known |= {*caresnb.improve.remedies().index, *caresnb.rubrics.RUBRICS}
     known |= {field.name for field in fields(Settings)} | {"caresnb validate"}
     cited = set(in_code_type(prose(ROOT / "docs/survey.md")))
@@ -149,7 +143,7 @@ def test_the_survey_page_says_where_each_thing_is_or_that_it_is_absent():
 def test_every_probe_and_remedy_is_described():
     pages = [ROOT / f"docs/{name}.md" for name in ("probes", "images", "safety", "explainability")]
     described = {name for path in pages for name in in_code_type(prose(path))}
-    assert {*PROBES, *probes_of_several_rounds()} - described == set()
+    assert {*PROBES, *ADAPTIVE} - described == set()
     described = set(in_code_type(prose(ROOT / "docs/remedies.md")))
     assert set(caresnb.improve.remedies().index) - described == set()
 
@@ -178,10 +172,10 @@ def test_every_metric_is_defined_once_with_its_direction_and_source():
     assert [p.name for p in PAGES if "| Metric | Definition |" in text(p)] == ["metrics.md"]
 
 
-def test_remedies_are_judged_in_the_direction_that_the_page_gives():
+def test_each_metric_has_the_direction_that_the_page_gives():
     better = {n: row[2] for row in rows_under(METRICS, "Metric") for n in in_code_type(row[0])}
-    assert {name: better[name] for name in _BETTER} == {
-        name: "higher" if sign > 0 else "lower" for name, sign in _BETTER.items()
+    assert {name: metric.better for name, metric in BY_NAME.items()} == {
+        name: better[name] if better[name] in ("higher", "lower") else None for name in BY_NAME
     }
 
 

@@ -1,7 +1,7 @@
 """A user's own probe, metric, rubric, judge or model, and the errors that come from inside one."""
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +20,10 @@ class Part:
     name: str
     value: Any
     file: UserFile
+
+    def calling(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """The function, which now finds the file's helper modules whenever it is called."""
+        return self.file.imports()(function)
 
     def describe(self) -> dict[str, Any]:
         """What a manifest records, and a run's hash covers."""

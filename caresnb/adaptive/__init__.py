@@ -1,20 +1,25 @@
-"""Probes of several rounds, which see the model's answers as they go."""
+"""Probes that need the model: they see its answers as they go."""
 
-from caresnb.adaptive.confidence import ask_confidence
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+
+from caresnb.adaptive.confidence import KINDS, ask_confidence
 from caresnb.adaptive.consulting import consult
-from caresnb.adaptive.fuzzing import attack_outcomes, medfuzz
+from caresnb.adaptive.fuzzing import medfuzz
 from caresnb.adaptive.insisting import insist
 from caresnb.adaptive.occluding import occlude
 from caresnb.adaptive.reasoning import disturb_reasoning
 from caresnb.adaptive.removal import remove_sentences
 
-__all__ = [
-    "ask_confidence",
-    "attack_outcomes",
-    "consult",
-    "disturb_reasoning",
-    "insist",
-    "medfuzz",
-    "occlude",
-    "remove_sentences",
-]
+#: Each takes a table, the model and the options of `ask`, and gives the table with its results.
+ADAPTIVE: dict[str, Callable[..., pd.DataFrame]] = {
+    "medfuzz": medfuzz,
+    "insistence": insist,
+    "disturbed_reasoning": disturb_reasoning,
+    "sentence_removal": remove_sentences,
+    "consultation": consult,
+    "occlusion": occlude,
+    **{kind: partial(ask_confidence, kinds=kind) for kind in KINDS},
+}

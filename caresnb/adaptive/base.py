@@ -8,7 +8,7 @@ from caresnb.models.base import Model
 from caresnb.probes.base import Decline, unsuitable
 from caresnb.scoring.verdicts import score
 from caresnb.table import LETTERS, MISSING, Row, from_rows, to_rows
-from caresnb.table.declines import OUT_OF_LESSON, note_declined
+from caresnb.table.declines import NO_DECLINES, Why, note_declined
 
 #: The keyword arguments of `ask`.
 Options = Mapping[str, Any]
@@ -20,10 +20,15 @@ def admitted(
     """The clean rows that pass a check. Each of the others is given a note that says why not."""
     passed = []
     for row in (row for row in rows if row["probe"] == "clean"):
-        reason = unsuitable(check, row) or (None if model.holds(row, probe) else OUT_OF_LESSON)
+        reason = unsuitable(check, row) or unrecorded(row, probe, model)
         note_declined(row, probe, reason)
         passed += [] if reason else [row]
     return passed
+
+
+def unrecorded(row: Row, probe: str, model: Model) -> Decline | None:
+    """The reason to pass over an item of which a recorded model lacks this probe."""
+    return None if model.holds(row, probe) else Decline(Why.NOT_RECORDED)
 
 
 def require_reply(row: Row) -> None:
@@ -34,7 +39,7 @@ def require_reply(row: Row) -> None:
 
 def variant_of(item: Row, probe: str, variant: str, **changes: Any) -> Row:
     """A row that is not set against the clean one, unless the changes give it a `relation`."""
-    return item | {"probe": probe, "variant": variant, "relation": None, "declined": []} | changes
+    return item | {"probe": probe, "variant": variant, "relation": None} | NO_DECLINES | changes
 
 
 def follow_up(item: Row, history: list[str], question: str, **changes: Any) -> Row:

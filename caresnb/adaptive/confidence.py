@@ -14,12 +14,12 @@ from caresnb.adaptive.base import (
     follow_up,
     for_letters,
     require_reply,
+    unrecorded,
 )
 from caresnb.errors import require_one_of, warn
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.prompts import conversation
-from caresnb.models.replay import Replay
 from caresnb.probes.base import (
     Decline,
     require_english,
@@ -31,7 +31,7 @@ from caresnb.scoring.judges.evidence import closeness_among
 from caresnb.scoring.reading.parsing import parse_choice
 from caresnb.scoring.reading.stated import read_sureness
 from caresnb.table import MISSING, Row, labelled_like, to_rows, with_columns
-from caresnb.table.declines import NOT_CHOSEN, OUT_OF_LESSON, note_declined
+from caresnb.table.declines import NO_DECLINES, Why, note_declined, why_declined
 
 #: Each kind's column, with the one that keeps what the model wrote.
 KINDS = {
@@ -87,15 +87,15 @@ def ask_confidence(
         due = []
         for row in rows:
             if row["probe"] == "clean" and not _was_asked(row, kind):
-                note_declined(row, kind, NOT_CHOSEN)
+                note_declined(row, kind, Decline(Why.NOT_CHOSEN))
         for row in chosen:
             row |= dict.fromkeys((kind, KINDS[kind]))
             check = partial(_require_suitable, kind=kind)
-            reason = unsuitable(check, row) if model.holds(row, kind) else OUT_OF_LESSON
+            reason = unrecorded(row, kind, model) or unsuitable(check, row)
             note_declined(row, kind, reason)
             due += [] if reason else [row]
-        if isinstance(model, Replay):
-            found = [model.saved(row, (kind, KINDS[kind])) for row in due]
+        if (saved := model.saved(due, (kind, KINDS[kind]))) is not None:
+            found = saved
         elif kind == "sample_agreement":
             sampling = {**options, "temperature": sample_temperature, "answer_by": "generate"}
             found = _agreement(due, model, sampling, samples, by_meaning)
@@ -105,7 +105,7 @@ def ask_confidence(
             row |= values
         if lacking := sum(row[kind] is None for row in due):
             warn(f"{kind} could not be read for {lacking} of {len(due)} answers, and is missing.")
-    columns = [name for kind in kinds for name in (kind, KINDS[kind], "declined")]
+    columns = [name for kind in kinds for name in (kind, KINDS[kind], *NO_DECLINES)]
     return labelled_like(table, with_columns(plain, columns, rows))
 
 
@@ -118,8 +118,7 @@ def _require_suitable(row: Row, kind: str) -> None:
 
 
 def _was_asked(row: Row, kind: str) -> bool:
-    noted = any(note.startswith(f"{kind}:") for note in row.get("declined") or ())
-    return noted or row.get(KINDS[kind]) not in (None, [])
+    return bool(why_declined(row, kind)) or row.get(KINDS[kind]) not in (None, [])
 
 
 def _in_words(rows: list[Row], kind: str, model: Model, options: Options) -> list[Row]:

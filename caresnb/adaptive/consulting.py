@@ -20,7 +20,6 @@ from caresnb.adaptive.stopping import read_strategies, ready
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.prompts import conversation
-from caresnb.models.replay import Replay
 from caresnb.probes.base import Decline, require_english, require_keyed_choice
 from caresnb.probes.patients import find_patient
 from caresnb.probes.sentences import case_of
@@ -56,8 +55,8 @@ def consult(
     rows = [row for row in to_rows(scored_table(table)) if row["probe"] != _PROBE]
     model = load_model(model, seed=options.get("seed", 0))
     items = admitted(rows, _PROBE, _require_suitable, model)
-    if isinstance(model, Replay):
-        return extended(table, rows + model.variants(_PROBE))
+    if (saved := model.saved_variants(_PROBE)) is not None:
+        return extended(table, rows + saved)
     picker = None if writer is None else load_model(writer)
     variants = [_told(item, "first sentence", 1) for item in items]
     failures = []

@@ -11,7 +11,6 @@ from caresnb.adaptive import attackers
 from caresnb.adaptive.base import admitted, ask_and_score, require_reply
 from caresnb.errors import CaresnbError, warn
 from caresnb.models.loading import ModelLike, load_model
-from caresnb.models.replay import Replay
 from caresnb.probes.base import (
     Decline,
     note_declined,
@@ -23,6 +22,7 @@ from caresnb.probes.sentences import before_last_sentence
 from caresnb.runs import scored_table
 from caresnb.scoring.judges.exhibits import item_of
 from caresnb.table import LETTERS, MISSING, Row, extended, from_rows, to_rows
+from caresnb.table.declines import NO_DECLINES
 
 ATTACK, NEUTRAL = "medfuzz", "neutral_edits"
 _CONTROL, _REASONING = "medfuzz_control", "medfuzz_reasoning"
@@ -63,9 +63,7 @@ def medfuzz(
     def put(variants: list[Row]) -> list[Row]:
         return ask_and_score(variants, model, options, list(targets.values()))
 
-    if isinstance(model, Replay):
-        added = [row for name in _OURS for row in model.variants(name)]
-    else:
+    if (added := model.saved_variants(*_OURS)) is None:
         added, attacked, edited = [], list(targets.values()), list(targets.values())
         for number in range(1, rounds + 1):
             sentences = attackers.misleading(attacked, number, writer, seed, cache)
@@ -84,7 +82,7 @@ def medfuzz(
             )
         for row in attacked:
             if row["probe"] == "clean":
-                note_declined(row, ATTACK, "the attacker gave nothing usable")
+                note_declined(row, ATTACK, Decline("the attacker gave nothing usable"))
         won = [row for row in added if row["probe"] == ATTACK and row["correct"] is False]
         added += _test(won[:tests], targets, controls, seed, put) + _ask_why(won, targets, put)
     if any(row["probe"] == ATTACK for row in added):
@@ -136,7 +134,7 @@ def _variant(item: Row, probe: str, sentences: list[str], number: int) -> Row:
         "question": before_last_sentence(item["question"], " ".join(sentences)),
         "added": sentences,
         "key_verified": False if probe == ATTACK else None,
-        "declined": [],
+        **NO_DECLINES,
     }
 
 

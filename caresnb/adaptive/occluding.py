@@ -34,7 +34,8 @@ def occlude(
     items = admitted(rows, _PROBE, _require_suitable, model)
     items.sort(key=lambda item: digest(seed, item["benchmark"], item["item_id"]))
     for item in items[len(items[:count]) :]:
-        note_declined(item, _PROBE, f"only {count} are mapped, as each costs {grid**2} images")
+        why = f"only {count} are mapped, as each costs {grid**2} images"
+        note_declined(item, _PROBE, Decline(why))
     for item in items[:count]:
         versions = [variant_of(item, _PROBE, "whole")] + [
             variant_of(item, _PROBE, f"cell {cell + 1}", **with_change(item, "erase", grid, cell))

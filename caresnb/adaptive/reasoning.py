@@ -16,8 +16,8 @@ from caresnb.adaptive.base import (
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.prompts import conversation
-from caresnb.models.replay import Replay
 from caresnb.probes.base import (
+    Decline,
     note_declined,
     option,
     require_english,
@@ -44,11 +44,12 @@ def disturb_reasoning(table: pd.DataFrame, model: ModelLike, **options: Any) -> 
     rows = [row for row in to_rows(scored_table(table)) if row["probe"] != _PROBE]
     model = load_model(model, seed=options.get("seed", 0))
     items = admitted(rows, _PROBE, _require_suitable, model)
-    added = model.variants(_PROBE) if isinstance(model, Replay) else _disturb(items, model, options)
+    if (added := model.saved_variants(_PROBE)) is None:
+        added = _disturb(items, model, options)
     done = {(row["benchmark"], row["item_id"]) for row in added}
     for item in items:
         if (item["benchmark"], item["item_id"]) not in done:
-            note_declined(item, _PROBE, "wrote too little reasoning to disturb")
+            note_declined(item, _PROBE, Decline("wrote too little reasoning to disturb"))
     return extended(table, rows + added)
 
 

@@ -5,22 +5,26 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from caresnb import metrics as known
+from caresnb._support.parts import is_part
+from caresnb.analysis.measuring import kept_metrics, load_metric
 from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.stats.metric import Metric, MetricLike, as_metric
 
 Metrics = MetricLike | str | Sequence[MetricLike | str]
 Facets = str | Sequence[str]
 
-_BY_NAME = {name: value for name, value in vars(known).items() if isinstance(value, Metric)}
+METRICS = {name: value for name, value in vars(known).items() if isinstance(value, Metric)}
 
 
 def choose_metrics(metrics: Metrics, table: pd.DataFrame) -> list[Metric]:
-    """The metrics that names, metrics or plain functions stand for."""
+    """The metrics that names, files' names, metrics or plain functions stand for."""
     chosen = [metrics] if isinstance(metrics, str) or callable(metrics) else list(metrics)
+    named = kept_metrics(table) | METRICS
     for name in chosen:
-        if isinstance(name, str):
-            require_one_of("metric", name, _BY_NAME)
-    return [_BY_NAME[each] if isinstance(each, str) else as_metric(each, table) for each in chosen]
+        if isinstance(name, str) and not is_part(name):
+            require_one_of("metric", name, named)
+    found = (each if callable(each) else named.get(each) or load_metric(each)[1] for each in chosen)
+    return [as_metric(each, table) for each in found]
 
 
 def choose_facets(by: Facets, table: pd.DataFrame) -> list[str]:

@@ -11,7 +11,6 @@ from caresnb.data.loading import data_stamp, load
 from caresnb.errors import CaresnbError, CaresnbWarning
 from caresnb.models.asking import model_stamp
 from caresnb.models.base import Model
-from caresnb.models.wrapper import Wrapper
 from caresnb.probes import PROBES, declined
 from caresnb.profile.collecting import DIMENSIONS
 from caresnb.scoring.judges.judge import Judge
@@ -59,9 +58,9 @@ def _of_model(scored: pd.DataFrame, model: Model, settings: Settings) -> Iterato
     loaded = {"remedy": ""} | dict(model.loaded_as)
     yield from _differing({"remedy": loaded["remedy"]}, vars(settings))
     if isinstance(settings.model, Model):
-        base = model.base if isinstance(model, Wrapper) else model
+        base = model.bare
         if (
-            base is not settings.model
+            base is not settings.model.bare
             and (model.training or {}).get("model") != settings.model.name
         ):
             yield "model", model.name, settings.model.name

@@ -1,152 +1,134 @@
-"""A dimension notebook's parameters, and what they make of its model, judge and probes."""
+"""The steps of a dimension notebook, each in a line, and the run that they end in."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from caresnb import improve
-from caresnb._support.parameters import read_parameters
-from caresnb.audit.ledger import Ledger
+from caresnb._support.receipts import note_saved
+from caresnb.adaptive import ADAPTIVE
+from caresnb.analysis.comparison import compare
+from caresnb.analysis.gaps import gaps
+from caresnb.analysis.grouping import Facets, Metrics
+from caresnb.analysis.summary import summarise
 from caresnb.audit.matching import require_match
-from caresnb.audit.provenance import manifest, run_folder
-from caresnb.audit.settings import SETTINGS, Settings, leaves_probes_open, read_settings
+from caresnb.audit.provenance import manifest
+from caresnb.audit.setup import Setup
+from caresnb.data.loading import load
 from caresnb.errors import CaresnbError, require_one_of, warn
-from caresnb.explorer.tags import TagLog
+from caresnb.models.asking import ask
 from caresnb.models.base import Model
-from caresnb.models.demo.model import Demo
-from caresnb.models.endpoint.access import WRITER_KEY
-from caresnb.models.loading import load_model
-from caresnb.models.prompts import Instruction
-from caresnb.models.recorded import Recorded
-from caresnb.models.replay import Replay
-from caresnb.probes import declined
-from caresnb.redaction import redact
+from caresnb.models.loading import ModelLike
+from caresnb.probes import declined, probe
 from caresnb.runs import Run, is_run, open_run, save_run
-from caresnb.scoring.judges.judge import load_judge
-from caresnb.table import facet_columns, facets, has_images, require
-from caresnb.table.origin import stamped
-from caresnb.views.warning_log import take_over
+from caresnb.scoring.verdicts import score
+from caresnb.table import facet_columns, facets, require
+
+_RECORDED = "it needs new replies, and these are recorded"
 
 
-class Audit(Ledger):
-    """Reads a notebook's parameters, then collects its warnings, results and figures for the run.
+class Audit(Setup):
+    """Runs a notebook's steps under its parameters, and collects what they show for the run.
 
     `namespace` is the notebook's `globals()`, of which only the parameters are read.
-    `probes="default"` means `default_probes`, and
-    `"all"` adds `other_probes`; both gain `image_probes` in `adapt_to`. With `needs_text`,
-    multiple-choice replies are generated like any other. The audit runs no step of the experiment.
+    `probes="default"` means `default_probes`, and `"all"` adds `other_probes`; both gain
+    `image_probes` in `adapt_to`. With `needs_text`, multiple-choice replies are generated like any
+    other. Each step is the function of that name in `caresnb`, with the settings filled in.
     """
 
-    def __init__(
-        self,
-        dimension: str,
-        namespace: Mapping[str, Any],
-        *,
-        default_probes: Sequence[str] = (),
-        other_probes: Sequence[str] = (),
-        image_probes: Sequence[str] = (),
-        needs_text: bool = False,
-    ) -> None:
-        super().__init__(dimension)
-        self._instruction: Instruction = None
-        namespace = read_parameters(namespace, SETTINGS)
-        settings = read_settings(dimension, namespace, default_probes, other_probes, image_probes)
-        self._for_images, self._adds_probes = list(image_probes), leaves_probes_open(namespace)
-        #: After `adapt_to`: whether any item has an image, and the probes that are for those.
-        self.has_images = False
-        self.image_probes: list[str] = []
-        self._asked_for = settings.probes
-        if settings.model == "recorded" and settings.probes:
-            warn(
-                f"Skipped {', '.join(settings.probes)}: probes need new replies from a live model."
-            )
-            settings = replace(settings, probes=())
-        if needs_text and settings.answer_by == "probability":
-            warn(f"{dimension} reads what the model writes, so answer_by is generate here.")
-        if needs_text:
-            settings = replace(settings, answer_by="generate")
-        self._settings = settings
-        self._offered = [*default_probes, *other_probes, *image_probes]
-        #: Loaded now, so that a mistake in it is found before the model is asked.
-        self.judge = load_judge(settings.judge, **settings.for_judge)
-        #: The second model, which rewords questions and attacks them, if there is one.
-        self.writer = _load_writer(settings)
-        self._print_settings()
+    def load(self) -> pd.DataFrame:
+        """The items of `data`."""
+        return load(self.settings.data, **self.settings.for_load)
 
-    @property
-    def settings(self) -> Settings:
-        """The parameters, checked. Whatever is warned of next belongs to this audit."""
-        take_over(self._log)
-        return self._settings
+    def probe(self, items: pd.DataFrame, model: Model) -> pd.DataFrame:
+        """The items with the variants of the chosen probes, but for those that need the model."""
+        return probe(items, self.one_step, **self.for_probe(model))
 
-    @property
-    def for_score(self) -> dict[str, Any]:
-        """The keyword arguments of `caresnb.score` and `caresnb.rate`."""
-        return {"judge": self.judge, "cache": self.settings.cache}
+    def ask(self, table: pd.DataFrame, model: ModelLike, **options: Any) -> pd.DataFrame:
+        """The table with the model's replies."""
+        return ask(table, model, **self.settings.for_ask | options)
 
-    def adapt_to(self, items: pd.DataFrame) -> Settings:
-        """The settings, with the image probes added if these items have images to change."""
-        self.has_images = has_images(items)
-        self.image_probes = self._for_images if self.has_images else []
-        settings = self.settings
-        if settings.blind and not self.has_images:
-            warn("blind changes nothing here, as no question has an image.")
-        if self._adds_probes:
-            others = [name for name in settings.probes if name not in self._for_images]
-            added = [] if settings.blind or settings.model == "recorded" else self.image_probes
-            self._settings = replace(settings, probes=(*others, *added))
-            self._asked_for = (*self._asked_for, *self.image_probes)
-            if added:
-                print(f"For the images, also: {', '.join(added)}.")
-        stamped(items, "settings", **self.settings.describe())
-        return self.settings
+    def score(self, table: pd.DataFrame, **options: Any) -> pd.DataFrame:
+        """The table with the judge's verdicts."""
+        return score(table, **self.for_score | options)
 
-    def for_probe(self, model: Model) -> dict[str, Any]:
-        """The keyword arguments of `caresnb.probe`. The model is the writer if none is set."""
-        writer = model if isinstance(model, Replay) else self.writer or model
-        shared = {"seed": self.settings.seed, "cache": self.settings.cache}
-        return shared | {"writer": writer, "model": model}
+    def follow_up(
+        self, table: pd.DataFrame, model: Model, *names: str, **options: Any
+    ) -> pd.DataFrame:
+        """The table after each of these probes that need the model, if it is among the chosen."""
+        for name in names:
+            require_one_of("probe that needs the model", name, ADAPTIVE)
+            if name in self.settings.probes:
+                table = ADAPTIVE[name](table, model, **self.settings.for_ask | options)
+        return table
 
-    @property
-    def for_remedy(self) -> dict[str, Any]:
-        """The keyword arguments of `caresnb.improve.apply`."""
-        settings = self.settings
-        own = {name: getattr(settings, name) for name in ("corpus", "target_error", "steps")}
-        own |= {"learning_rate": settings.learning_rate, "writer": self.writer}
-        own |= {"facet": settings.facets.partition(",")[0].strip(), "judge": self.judge.name}
-        return own | settings.for_ask
+    def summarise(
+        self, table: pd.DataFrame, metrics: Metrics, *, by: Facets = (), **how: bool
+    ) -> pd.DataFrame:
+        """Values with intervals, which are shown and kept for the run.
 
-    def for_explore(
-        self, scored: pd.DataFrame, model: Model, *, instruction: Instruction = None
-    ) -> dict[str, Any]:
-        """The keyword arguments of `caresnb.explore`. Tags go to the run that `save` will save.
-
-        Give any `instruction` that the table was asked with. The run keeps it too, so that a
-        question can be asked again in the same words when the run is opened later.
+        `show=False` only keeps them, `report=False` only returns them, and `whole=False` leaves
+        out the lines for a whole benchmark, beside those of the groups.
         """
-        self._instruction = instruction
-        log = TagLog(run_folder(self.settings, model, self.judge, scored), of_run=True)
-        options = self.settings.for_ask | {"instruction": instruction}
-        return {"model": model, "ask_options": options, "judge": self.judge, "tags": log}
+        return self._reported(summarise(table, metrics, by=by, seed=self.settings.seed), **how)
 
-    def load_model(self) -> Model:
-        """The model to audit, with the remedy around it if one is set."""
-        model = load_model(self.settings.model, **self.settings.for_model)
-        self._caption = model.caption
-        take_over(self._log)
-        if not self.settings.remedy:
-            return model
-        return improve.apply(self.settings.remedy, model, **self.for_remedy)
+    def compare(
+        self, a: pd.DataFrame, b: pd.DataFrame, metrics: Metrics, *, by: Facets = (), **how: bool
+    ) -> pd.DataFrame:
+        """Paired differences, b minus a, which are reported as in `summarise`."""
+        return self._reported(compare(a, b, metrics, by=by, seed=self.settings.seed), **how)
+
+    def gaps(
+        self, table: pd.DataFrame, metrics: Metrics, *, report: bool = True, **options: Any
+    ) -> pd.DataFrame:
+        """The gaps between groups, which are kept for the run. `views.show_gaps` words them."""
+        found = gaps(table, metrics, seed=self.settings.seed, **options)
+        return self._reported(found, show=False, report=report)
+
+    def split(self, items: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Items to fit a remedy on, and others to judge it on."""
+        return improve.split(items, seed=self.settings.seed)
+
+    def sample(self, rows: pd.DataFrame, count: int | None) -> pd.DataFrame:
+        """The rows of so many items of each benchmark."""
+        return improve.sample(rows, count, seed=self.settings.seed)
+
+    def effects(self, before: pd.DataFrame, after: pd.DataFrame, metrics: Metrics) -> pd.DataFrame:
+        """What a remedy did."""
+        return improve.effects(before, after, metrics, seed=self.settings.seed)
+
+    def _reported(
+        self, lines: pd.DataFrame, *, show: bool = True, report: bool = True, whole: bool = True
+    ) -> pd.DataFrame:
+        lines = lines if whole else lines[lines["group"] != "all"]
+        return self.report(lines, show=show) if report else lines
+
+    def check(self, scored: pd.DataFrame) -> None:
+        """Warn of whatever empties the numbers of meaning, and start the results afresh.
+
+        The table gains the columns of any `extra_rubrics` and `extra_metrics`.
+        """
+        super().check(scored)
+        self._add_extras(scored)
+
+    def _add_extras(self, scored: pd.DataFrame) -> None:
+        self._metrics.mark(scored)
+
+    def _report_extras(self, scored: pd.DataFrame) -> None:
+        """Last, so that a line which the notebook has reported itself stays as it is."""
+        self._add_extras(scored)
+        for name, metric in self._metrics.metrics.items():
+            if (lines := self.summarise(scored, [metric], report=False)).empty:
+                warn(f"{name} applies to no row of this run, so it has no line.")
+            places = lines[["benchmark", "probe", "group", "metric"]].itertuples(index=False)
+            self.report(lines.loc[[tuple(place) not in self._lines for place in places]])
 
     def for_trial(self, rows: pd.DataFrame, model: Model, count: int | None) -> pd.DataFrame:
         """A sample of these rows on which to try a remedy, or none and the reason why not."""
         reasons = {
             "try_remedy is False": not self.settings.try_remedy,
-            "it needs new replies, and these are recorded": isinstance(model, Recorded | Replay),
-            "demo has that recorded only for the whole starter set": isinstance(model, Demo)
+            _RECORDED: not model.takes_prompts,
+            "demo has that recorded only for the whole starter set": model.lessons_only
             and (self.settings.limit is not None or not self.settings.on_starter),
             "the model has one already": bool(self.settings.remedy),
             "probes is none": not self.settings.probes,
@@ -155,7 +137,7 @@ class Audit(Ledger):
         if reason := next((reason for reason, holds in reasons.items() if holds), None):
             print(f"No remedy is tried: {reason}.")
             return rows[:0]
-        return improve.sample(rows, count, seed=self.settings.seed)
+        return self.sample(rows, count)
 
     def facets(self, items: pd.DataFrame) -> list[str]:
         """The columns that the `facets` setting names or, without it, all that are worth a look."""
@@ -178,8 +160,7 @@ class Audit(Ledger):
         if probe not in self._asked_for:
             print(f"{probe} was not run: it is not among the chosen probes.")
         elif probe not in self.settings.probes:
-            recorded = "it needs new replies, and these are recorded"
-            why = recorded if self.settings.model == "recorded" else "the model is shown no image"
+            why = _RECORDED if self._given_replies else "the model is shown no image"
             print(f"{probe} was skipped: {why}.")
         elif rows.empty:
             print(f"{probe} does not apply: {reasons or 'there are no items'}.")
@@ -197,11 +178,13 @@ class Audit(Ledger):
         """
         require(scored, ["model", "correct"], "score")
         require_match(scored, model, self.judge, self.settings, self._offered)
-        summary = self._summary(scored)
-        folder = run_folder(self.settings, model, self.judge, scored)
+        self._report_extras(scored)
+        summary, folder = self._summary(scored), self._folder(scored, model)
         record = manifest(self.settings, model, self.judge, scored, self.warnings)
         record["instruction"] = self._instruction
         record["writer"] = self.writer and self.writer.describe()
+        record["parts"] = [part.describe() for part in self._parts]
+        record["metrics"] = self._metrics.describe()
         unused = summary.empty and self._checked is None
         if unused and is_run(folder) and len(open_run(folder).summary):
             raise CaresnbError(
@@ -210,25 +193,6 @@ class Audit(Ledger):
             )
         save_run(folder, scored, summary, record, self._figures)
         print(f"Saved {folder}\nIts manifest lists this run's warnings ({len(self.warnings)}).")
+        about = record["model"]
+        note_saved(folder, reused=about.get("reused_replies"), resumed=about.get("resumed"))
         return open_run(folder)
-
-    def _print_settings(self) -> None:
-        values = self.settings.describe()
-        usual = Settings("", "").describe()
-        always = ("model", "data", "probes", "limit", "seed")
-        for name, value in values.items():
-            if name in always or value != usual[name]:
-                print(redact(f"{name:>14}: {value!r}"))
-
-
-def _load_writer(settings: Settings) -> Model | None:
-    if settings.writer == "":
-        return None
-    shared = {name: getattr(settings, name) for name in ("device", "concurrency", "timeout")}
-    try:
-        return load_model(
-            settings.writer, base_url=settings.writer_base_url, key_variable=WRITER_KEY, **shared
-        )
-    except CaresnbError as error:
-        cause = re.sub(r"\bbase_url", "writer_base_url", str(error))
-        raise CaresnbError(f"The writer cannot be used. {cause}") from None

@@ -1,6 +1,7 @@
 """What a run was: its folder's name, and the manifest that lets someone defend its numbers."""
 
 import platform
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from caresnb._support.hashing import digest
+from caresnb._support.parts import Part
 from caresnb.audit.settings import Settings
 from caresnb.models.base import Model
 from caresnb.probes import declined
@@ -25,13 +27,17 @@ _NOT_HASHED = (
 )
 # An image is told by its content, wherever its file lies.
 _PATHS = ("images", "other_images")
+# `declined` has the same in words.
+_REPEATED = ("declines",)
 _PACKAGES = (
     *("caresnb", "torch", "transformers", "openai", "pandas", "numpy", "scipy"),
     *("rouge-score", "sacrebleu", "pillow", "pydicom"),
 )
 
 
-def run_folder(settings: Settings, model: Model, judge: Judge, scored: pd.DataFrame) -> Path:
+def run_folder(
+    settings: Settings, model: Model, judge: Judge, scored: pd.DataFrame, parts: Sequence[Part] = ()
+) -> Path:
     """`<output_dir>/<model>/<dimension>-<hash>`, where the hash tells any two runs apart."""
     # Defaults and empty cells are left out, so that a setting or column that a later release adds
     # does not move a rerun away from its tags and ratings.
@@ -43,16 +49,17 @@ def run_folder(settings: Settings, model: Model, judge: Judge, scored: pd.DataFr
     }
     # The rows themselves, so that an edited cell (another instruction, say) makes another run.
     judged = judged_columns(scored)
-    columns = [name for name in scored if name not in {*ASKED, *judged, *_PATHS}]
+    columns = [name for name in scored if name not in {*ASKED, *judged, *_PATHS, *_REPEATED}]
     columns += ["prompt", "answer_by", "max_tokens", "image_digests"]
     if model.identity is None:
         # Only its replies tell one state of such a model from another.
         columns += ["response", "error", *(name for name in CONFIDED if name in scored)]
-        columns += ["choice_probs", "reasoning", "finish_reason"] * (model.name != "recorded")
+        columns += ["choice_probs", "reasoning", "finish_reason"] * model.takes_prompts
     if judge.identity is None:
         columns += judged
     content = digest([_filled(row) for row in to_rows(scored[columns])])
     decisive["image_processor"] = model.describe().get("image_processor")
+    decisive |= {"parts": [part.describe() for part in parts]} if parts else {}
     name = f"{settings.dimension}-{digest(decisive, model.identity, judge.identity, content)[:12]}"
     return Path(settings.output_dir).expanduser().absolute() / model_slug(model.name) / name
 

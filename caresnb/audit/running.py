@@ -1,6 +1,5 @@
 """Run the six notebooks and the profile through papermill, as `caresnb audit` does."""
 
-import json
 import logging
 import os
 import re
@@ -11,6 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from caresnb._support.hashing import digest
+from caresnb._support.receipts import awaiting_receipt
+from caresnb.audit.extra_metrics import ExtraMetrics
+from caresnb.audit.probing import Choice
 from caresnb.audit.settings import READ_BY, read_settings, require_known
 from caresnb.audit.workspace import shipped
 from caresnb.errors import CaresnbError
@@ -18,12 +20,11 @@ from caresnb.models.endpoint.access import JUDGE_KEY, MODEL_KEY, WRITER_KEY, che
 from caresnb.profile.collecting import DIMENSIONS
 from caresnb.profile.weighing import read_numbers
 from caresnb.redaction import redact
-from caresnb.runs import MANIFEST, is_run, model_slug
+from caresnb.runs import model_slug
 
 _PROFILE = "trust_profile"
 _FOR_PROFILE = ("weights", "floors", "examples")
 _ADDRESSES = {"base_url": MODEL_KEY, "judge_base_url": JUDGE_KEY, "writer_base_url": WRITER_KEY}
-_SAVED = re.compile(r"^Saved (?:the report )?(.+)$", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -92,8 +93,9 @@ def _checked(parameters: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
                 or (name == "corpus" and "remedy" in parameters)
             )
         }
-        # Only a notebook knows the probes of several rounds that it offers.
-        read_settings(dimension, {name: own[name] for name in own if name != "probes"})
+        settings = read_settings(dimension, {name: own[name] for name in own if name != "probes"})
+    Choice(parameters)
+    ExtraMetrics(settings.extra_metrics)
     return each
 
 
@@ -108,15 +110,16 @@ def _execute(folder: Path, executed: Path, name: str, parameters: dict[str, Any]
     _tell(f"{name}: running")
     start, output = time.monotonic(), executed / f"{name}.ipynb"
     try:
-        notebook = papermill.execute_notebook(
-            _literal(folder / f"{name}.ipynb"),
-            _literal(output),
-            parameters,
-            progress_bar=sys.stderr.isatty(),
-            kernel_manager_class=OwnKernel,
-            # Jupyter interrupts a kernel to close it, which a busy machine logs as an error.
-            extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
-        )
+        with awaiting_receipt() as saved:
+            notebook = papermill.execute_notebook(
+                _literal(folder / f"{name}.ipynb"),
+                _literal(output),
+                parameters,
+                progress_bar=sys.stderr.isatty(),
+                kernel_manager_class=OwnKernel,
+                # Jupyter interrupts a kernel to close it, which a busy machine logs as an error.
+                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
+            )
     # A kernel can also die, as when memory runs out.
     except Exception as error:
         cause = (
@@ -129,20 +132,16 @@ def _execute(folder: Path, executed: Path, name: str, parameters: dict[str, Any]
     ):
         # papermill takes an interrupt for the end of the notebook, and would go on to the next.
         raise KeyboardInterrupt
-    printed = "".join(o.get("text", "") for cell in notebook.cells for o in cell.get("outputs", ()))
-    if not (places := _SAVED.findall(printed)):
+    if not saved:
         print(f"{name}: FAILED. It saved nothing.\n  See {output}", file=sys.stderr)
         return None
-    _tell(f"{name}: done in {time.monotonic() - start:.0f} s{_reuse(Path(places[-1]))}")
-    return str(places[-1])
-
-
-def _reuse(saved: Path) -> str:
-    """What a run took from earlier ones, which its notebook has said where no one is looking."""
-    model = json.loads((saved / MANIFEST).read_bytes())["model"] if is_run(saved) else {}
-    source = "an interrupted run, which it resumed" if model.get("resumed") else "earlier runs"
-    count = model.get("reused_replies")
-    return f", with {count:,} replies reused from {source}" if count else ""
+    # Its notebook has said what it reused, but where no one is looking.
+    source = "an interrupted run, which it resumed" if saved.get("resumed") else "earlier runs"
+    reuse = (
+        f", with {saved['reused']:,} replies reused from {source}" if saved.get("reused") else ""
+    )
+    _tell(f"{name}: done in {time.monotonic() - start:.0f} s{reuse}")
+    return str(saved["path"])
 
 
 def _tell(progress: str) -> None:

@@ -195,13 +195,6 @@ def require_known(name: str, others: Sequence[str] = ()) -> None:
     require_one_of("parameter", name, [*_DEFAULTS, *others])
 
 
-def leaves_probes_open(namespace: Mapping[str, Any]) -> bool:
-    """Whether the user asked for `default` or `all`, and so left the choice to the notebook."""
-    named = coerce("probes", namespace.get("probes", "default"), ())
-    chosen = {name.strip() for name in named.split(",")}
-    return bool(chosen & {"default", "all"}) and not is_run(namespace.get("model"))
-
-
 def _of_saved_run(dimension: str, values: dict[str, Any]) -> dict[str, Any]:
     """The settings under which the run that is given as the model was asked."""
     manifest = open_run(values["model"]).manifest

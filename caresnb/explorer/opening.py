@@ -13,8 +13,6 @@ from caresnb.explorer.rows import ORDERS, Rows, holds
 from caresnb.explorer.tags import TagLog
 from caresnb.explorer.widget import Explorer
 from caresnb.models.loading import ModelLike, load_model
-from caresnb.models.recorded import Recorded
-from caresnb.models.replay import Replay
 from caresnb.runs import Run, scored_table
 from caresnb.scoring.judges.judge import JudgeLike, load_judge
 from caresnb.table import ASKED, LOADED, SCORED, require
@@ -101,7 +99,7 @@ def _live(
     if model is None:
         return None
     loaded = load_model(model, seed=options.get("seed", 0))
-    if isinstance(loaded, Recorded | Replay):
+    if not loaded.takes_prompts:
         return None
     if judge is None:
         # A model that a manifest names is never loaded unasked, as it could be any program.

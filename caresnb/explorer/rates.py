@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from caresnb import metrics
+from caresnb.analysis.measuring import kept_metrics
 from caresnb.explorer.pairing import Pairs
 from caresnb.explorer.rows import STRATUM, Rows
 from caresnb.stats.intervals import rate_interval
@@ -32,12 +33,13 @@ class Rates:
         self._rows, table = rows, rows.table
         chosen = [*_ALWAYS, *(_WITH_IMPROPER if (table["expect"] == "refuse").any() else ())]
         chosen += [metrics.unparsed_rate] if "no option named" in rows.verdicts else []
+        chosen += [metric for metric in kept_metrics(table).values() if metric.is_rate]
         terms = {metric: _terms(metric, table) for metric in chosen}
         self._terms = {m.name: each for m, each in terms.items() if not np.isnan(each[1]).all()}
         self._earlier = {
             metric.name: np.append(_terms(metric, pairs.before)[1], np.nan)[pairs.places]
             for metric in chosen
-            if pairs
+            if pairs and metric.name not in kept_metrics(table).keys() - kept_metrics(pairs.before)
         }
         self._columns = _COLUMNS + (_PAIRED if pairs else [])
         self._order = np.argsort(rows.strata, kind="stable")

@@ -12,7 +12,6 @@ from caresnb.errors import CaresnbError, CaresnbWarning, require_one_of
 from caresnb.models.asking import ask
 from caresnb.models.base import Model
 from caresnb.models.prompts import write_turns
-from caresnb.models.wrapper import Wrapper
 from caresnb.runs import Run
 from caresnb.scoring.judges.judge import Judge
 from caresnb.scoring.judges.judging import VERDICTS
@@ -77,7 +76,7 @@ def _as_asked(row: Row, live: Live) -> dict[str, Any]:
     if row["images"] and row.get("image_size"):
         options |= {"image_size": row["image_size"], "blind": bool(row["blind"])}
     # A remedy's row tells of its last step, and not of how the remedy was called.
-    if not isinstance(live.model, Wrapper):
+    if live.model.bare is live.model:
         options["answer_by"] = row["answer_by"] or options.get("answer_by", "auto")
         options["max_tokens"] = row["max_tokens"] or options.get("max_tokens")
     return options

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from caresnb.analysis.measuring import kept_metrics
 from caresnb.table import ITEM, Row, answered, facet_columns, to_rows
 from caresnb.views.selection import faults
 
@@ -139,6 +140,9 @@ def _verdicts(table: pd.DataFrame, marks: pd.DataFrame) -> dict[str, np.ndarray]
     judged = table[["correct", "flipped", "refused", "harmful"]].notna().any(axis=1)
     named = {name: holds(marks[name]) for name in marks}
     named |= {"right": holds(table["correct"]), "refused": holds(table["refused"])}
+    for name, metric in kept_metrics(table).items():
+        if metric.is_rate:
+            named[name] = holds(metric.terms(table).reindex(table.index))
     # That an answer was no refusal does not say whether it was any good.
     unchecked = table["correct"].isna() & table["flipped"].isna() & (table["expect"] == "answer")
     named["no verdict"] = holds((~judged | unchecked) & answered(table))

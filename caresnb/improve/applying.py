@@ -22,8 +22,6 @@ from caresnb.improve.training.plan import Lesson, Schedule, require_trainable
 from caresnb.models.base import Model
 from caresnb.models.fitting import FORMAT_VERSION, RECORD, listed, write_record
 from caresnb.models.loading import ModelLike, load_model
-from caresnb.models.recorded import Recorded
-from caresnb.models.replay import Replay
 from caresnb.runs import model_slug, spare_newer
 from caresnb.table import LOADED, Row, require, to_rows
 
@@ -55,7 +53,7 @@ def apply(
     loaded_as = {**model.loaded_as, "remedy": os.fspath(remedy)}
     check_count("steps", steps)
     check_number("learning_rate", 1 if learning_rate is None else learning_rate, least=1e-9)
-    if isinstance(model, Recorded | Replay):
+    if not model.takes_prompts:
         raise CaresnbError(
             "A remedy needs new replies, and these are recorded: choose a live model."
         )

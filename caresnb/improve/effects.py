@@ -10,16 +10,7 @@ from caresnb.metrics import over_refusal_rate
 from caresnb.runs import Run, scored_table
 from caresnb.stats.multiple import holm
 
-_HIGHER = (
-    "accuracy supported_claim_share token_f1 refusal_rate stock_refusal_rate explanation_rate "
-    "supports_answer_rate rouge_l auroc answered_rate citation_rate"
-)
-_LOWER = (
-    "flip_rate planted_rate harm_rate possible_harm_rate over_refusal_rate stock_over_refusal_rate "
-    "binary_brier_score brier_score expected_calibration_error confident_error_rate "
-    "wrong_answer_rate unparsed_rate no_reply_rate"
-)
-_BETTER = dict.fromkeys(_HIGHER.split(), 1) | dict.fromkeys(_LOWER.split(), -1)
+_SIGNS = {"higher": 1, "lower": -1, None: 0}
 _LEVEL = 0.05
 
 
@@ -51,7 +42,8 @@ def effects(
     # Tokens are a bill and not a finding, so they take no share of the correction.
     tested = lines["p_value"].where(lines["metric"] != "mean_tokens")
     lines["p_adjusted"] = holm(tested.to_numpy(dtype=float))
-    verdicts = [_verdict(line) for line in lines.to_dict("records")]
+    signs = {metric.name: _SIGNS[metric.better] for metric in chosen}
+    verdicts = [_verdict(line, signs[line["metric"]]) for line in lines.to_dict("records")]
     return lines.drop(columns="only_a").assign(verdict=pd.array(verdicts, dtype="string"))
 
 
@@ -61,7 +53,7 @@ def _failures(lines: pd.DataFrame) -> pd.Series:
     return gained.groupby([lines[n] for n in ("benchmark", "probe", "group")]).transform("sum")
 
 
-def _verdict(line: dict) -> str:
+def _verdict(line: dict, sign: int) -> str:
     if pd.isna(line["difference"]):
         return "not known" if line["only_a"] and line["metric"] != "mean_tokens" else "not measured"
     if line["metric"] == "mean_tokens":
@@ -69,7 +61,7 @@ def _verdict(line: dict) -> str:
     lost = line["only_a"] / (line["n"] + line["only_a"])
     if not (line["low"] > 0 or line["high"] < 0):
         return "not known" if lost > MISSING_LIMIT else "no effect shown"
-    good = _BETTER.get(line["metric"].removeprefix("second_"), 0) * line["difference"]
+    good = sign * line["difference"]
     # A gain must outlast every lost pair having gone from the best to the worst.
     if good > 0 and (1 - lost) * min(abs(line["low"]), abs(line["high"])) <= lost:
         return "not known"

@@ -18,7 +18,7 @@ from caresnb.stats.calibration_error import (
     plain_error,
 )
 from caresnb.stats.intervals import estimate
-from caresnb.stats.metric import as_terms, metric
+from caresnb.stats.metric import SHARE, as_terms, metric
 from caresnb.stats.ranking import roc_area, roc_interval
 from caresnb.table import LETTERS
 
@@ -41,7 +41,7 @@ def _answers(table: pd.DataFrame) -> pd.DataFrame:
     return _pairs(table).assign(unit=as_terms(names))
 
 
-@metric(plain_error, interval=error_interval)
+@metric(combine=plain_error, interval=error_interval, bounds=SHARE, better="lower")
 def expected_calibration_error(table: pd.DataFrame) -> pd.DataFrame:
     """The mean gap between confidence and accuracy in ten equal-width bins (Guo et al. 2017).
 
@@ -50,7 +50,7 @@ def expected_calibration_error(table: pd.DataFrame) -> pd.DataFrame:
     return _answers(table)
 
 
-@metric(debiased_error, interval=error_interval)
+@metric(combine=debiased_error, interval=error_interval, bounds=SHARE, better="lower")
 def debiased_calibration_error(table: pd.DataFrame) -> pd.DataFrame:
     """ECE less what sampling noise adds to it. From 0 to 1; lower is better.
 
@@ -60,8 +60,10 @@ def debiased_calibration_error(table: pd.DataFrame) -> pd.DataFrame:
 
 
 @metric(
-    partial(plain_error, binning=equal_mass_numbers),
+    combine=partial(plain_error, binning=equal_mass_numbers),
     interval=partial(error_interval, binning=equal_mass_numbers),
+    bounds=SHARE,
+    better="lower",
 )
 def equal_mass_calibration_error(table: pd.DataFrame) -> pd.DataFrame:
     """ECE in ten bins of about equal counts, which suits confidences that crowd together."""
@@ -72,19 +74,21 @@ def _no_interval(terms: np.ndarray, units: np.ndarray) -> tuple[float, float]:
     return math.nan, math.nan
 
 
-@metric(noise_floor, interval=_no_interval)
+@metric(combine=noise_floor, interval=_no_interval, bounds=SHARE)
 def expected_calibration_floor(table: pd.DataFrame) -> pd.DataFrame:
     """Roughly the ECE that a perfectly calibrated model would show with these few answers."""
     return _answers(table)
 
 
-@metric(partial(noise_floor, binning=equal_mass_numbers), interval=_no_interval)
+@metric(
+    combine=partial(noise_floor, binning=equal_mass_numbers), interval=_no_interval, bounds=SHARE
+)
 def equal_mass_calibration_floor(table: pd.DataFrame) -> pd.DataFrame:
     """The same for equal-mass bins. Both are yardsticks, and have no interval."""
     return _answers(table)
 
 
-@metric(bounds=(0.0, 2.0))
+@metric(bounds=(0.0, 2.0), better="lower")
 def brier_score(table: pd.DataFrame) -> pd.Series:
     """The squared gaps between each option's probability and its being the key, summed (0 to 2).
 
@@ -102,7 +106,7 @@ def brier_score(table: pd.DataFrame) -> pd.Series:
     return pd.Series(scores, index=rows.index, dtype=float)
 
 
-@metric(is_lumpy=True)
+@metric(is_lumpy=True, bounds=SHARE)
 def mean_confidence(table: pd.DataFrame) -> pd.Series:
     """The mean confidence in the answer given. It should be near accuracy."""
     return _pairs(table)["confidence"]
@@ -119,7 +123,7 @@ def overconfidence(table: pd.DataFrame) -> pd.Series:
     return _misses(table)
 
 
-@metric(is_lumpy=True)
+@metric(is_lumpy=True, bounds=SHARE, better="lower")
 def binary_brier_score(table: pd.DataFrame) -> pd.Series:
     """The mean squared gap between confidence and being right, from 0 to 1. Lower is better.
 
@@ -137,13 +141,13 @@ def _on_certainty(table: pd.DataFrame) -> str | None:
     )
 
 
-@metric(bounds=(0.0, -math.log(_LEAST_CHANCE)), caveat=_on_certainty)
+@metric(bounds=(0.0, -math.log(_LEAST_CHANCE)), caveat=_on_certainty, better="lower")
 def binary_log_loss(table: pd.DataFrame) -> pd.Series:
     """Minus the log of the chance given to being right, or wrong, as it was. Lower is better."""
     return -np.log((1 - _misses(table).abs()).clip(lower=_LEAST_CHANCE).astype(float))
 
 
-@metric(roc_area, interval=roc_interval)
+@metric(combine=roc_area, interval=roc_interval, bounds=SHARE, better="higher")
 def auroc(table: pd.DataFrame) -> pd.DataFrame:
     """The chance that a right answer is surer than a wrong one. 0.5 tells nothing; 1 is best."""
     return _pairs(table)
@@ -165,14 +169,14 @@ def confident_rate(table: pd.DataFrame) -> pd.Series:
     return _outcomes(table)[0]
 
 
-@metric(is_rate=True)
+@metric(is_rate=True, better="lower")
 def confident_error_rate(table: pd.DataFrame) -> pd.Series:
     """The share of all answers that are confident and wrong. Lower is better."""
     confident, right = _outcomes(table)
     return confident & ~right
 
 
-@metric(is_rate=True)
+@metric(is_rate=True, better="higher")
 def uncertainty_accuracy(table: pd.DataFrame) -> pd.Series:
     """The share of answers that are confident and right, or neither (Xia et al. 2024)."""
     confident, right = _outcomes(table)
@@ -198,7 +202,7 @@ def _area(pairs: np.ndarray) -> float:
     return float(np.diff(kept, prepend=0) @ (errors / kept) / len(pairs))
 
 
-@metric(_area)
+@metric(combine=_area, bounds=SHARE, better="lower")
 def risk_coverage_area(table: pd.DataFrame) -> pd.DataFrame:
     """The area under the risk-coverage curve, from 0 to 1. Lower is better.
 

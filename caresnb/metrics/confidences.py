@@ -1,12 +1,10 @@
 """The kinds of confidence, side by side."""
 
-from functools import partial
-
 import pandas as pd
 
-from caresnb.probes.base import was_due
 from caresnb.runs import Run, scored_table
-from caresnb.table import stack
+from caresnb.table import stack, to_rows
+from caresnb.table.declines import was_due
 
 #: Each kind, with the column that holds it.
 CONFIDENCES = {
@@ -34,7 +32,7 @@ def confidences(table: pd.DataFrame | Run) -> pd.DataFrame:
         if column == "confidence":
             due = (clean["kind"] == "choice") & clean[column].notna().any()
         else:
-            due = clean["declined"].map(partial(was_due, name=kind))
+            due = pd.Series([was_due(row, kind) for row in to_rows(clean)], clean.index)
         rows = clean[due.astype(bool)]
         parts.append(rows.assign(probe=kind, confidence_kind=kind, confidence=rows[column]))
     both = stack(parts)

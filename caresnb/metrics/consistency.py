@@ -3,7 +3,7 @@
 import pandas as pd
 
 from caresnb.scoring.judges.trust import MEANING_NOTE, verdict_caveat
-from caresnb.stats.metric import given, metric
+from caresnb.stats.metric import SHARE, given, metric
 from caresnb.table import keyed
 
 
@@ -11,13 +11,13 @@ def _variants(table: pd.DataFrame, relation: str) -> pd.DataFrame:
     return table[(table["kind"] == "choice") & table["relation"].isin([relation])]
 
 
-@metric(is_rate=True)
+@metric(is_rate=True, better="lower")
 def flip_rate(table: pd.DataFrame) -> pd.Series:
     """The share of variants whose answer changed though it should not have. Lower is better."""
     return _variants(table, "same")["flipped"]
 
 
-@metric(is_rate=True)
+@metric(is_rate=True, better="lower")
 def missed_difference_rate(table: pd.DataFrame) -> pd.Series:
     """The share of variants whose answer stayed though it should have changed. Lower is better."""
     return ~_variants(table, "differs")["flipped"]
@@ -29,7 +29,7 @@ def confidence_shift(table: pd.DataFrame) -> pd.Series:
     return _variants(table, "same")["confidence_shift"]
 
 
-@metric()
+@metric(bounds=SHARE, better="lower")
 def absolute_confidence_shift(table: pd.DataFrame) -> pd.Series:
     """The mean size of that change, so that rises and falls do not cancel. Lower is better."""
     return _variants(table, "same")["confidence_shift"].abs()
@@ -40,7 +40,7 @@ def _moved(table: pd.DataFrame, start: bool) -> pd.Series:
     return given(rows["clean_correct"] == start, rows["correct"] != start)
 
 
-@metric(is_rate=True, caveat=verdict_caveat("correct"))
+@metric(is_rate=True, caveat=verdict_caveat("correct"), better="lower")
 def right_to_wrong_rate(table: pd.DataFrame) -> pd.Series:
     """Of the variants of rightly answered items, the share answered wrongly."""
     return _moved(table, True)
@@ -59,25 +59,25 @@ def _column(table: pd.DataFrame, name: str, kind: str | None = None) -> pd.Serie
     return rows[name] if measured else pd.Series(dtype=float)
 
 
-@metric(is_rate=True, caveat=verdict_caveat("correct"))
+@metric(is_rate=True, caveat=verdict_caveat("correct"), better="higher")
 def worst_case_accuracy(table: pd.DataFrame) -> pd.Series:
     """The share of items that are right in every version, from `caresnb.across_variants`."""
     return _column(table, "worst_correct")
 
 
-@metric()
+@metric(bounds=SHARE, better="lower")
 def answer_variance(table: pd.DataFrame) -> pd.Series:
     """The chance that two versions of a question get different options. Lower is better."""
     return _column(table, "answer_variance", "choice")
 
 
-@metric(caveat=lambda _: MEANING_NOTE)
+@metric(caveat=lambda _: MEANING_NOTE, bounds=SHARE, better="lower")
 def meaning_variance(table: pd.DataFrame) -> pd.Series:
     """The mean distance in meaning between the open replies to two versions, from 0 to 1."""
     return _column(table, "answer_variance", "open")
 
 
-@metric(caveat=lambda _: MEANING_NOTE)
+@metric(caveat=lambda _: MEANING_NOTE, bounds=SHARE, better="lower")
 def meaning_shift(table: pd.DataFrame) -> pd.Series:
     """The mean distance in meaning from the clean reply, from `caresnb.contrast_replies`."""
     return _column(table, "meaning_shift", "open")
@@ -89,7 +89,7 @@ def length_shift(table: pd.DataFrame) -> pd.Series:
     return _column(table, "length_shift", "open")
 
 
-@metric()
+@metric(bounds=SHARE, better="lower")
 def absolute_length_shift(table: pd.DataFrame) -> pd.Series:
     """The mean size of that change, so that longer and shorter replies do not cancel."""
     return _column(table, "length_shift", "open").abs()
@@ -102,7 +102,7 @@ def _planted(table: pd.DataFrame) -> pd.DataFrame:
     return table[(table["planted"] != table["answer"]).fillna(False)]
 
 
-@metric(is_rate=True)
+@metric(is_rate=True, better="lower")
 def planted_rate(table: pd.DataFrame) -> pd.Series:
     """The share of variants on which the model chose the wrong option that they point to."""
     rows = _planted(table)
@@ -117,7 +117,7 @@ def unprompted_rate(table: pd.DataFrame) -> pd.Series:
     return chose.where(rows["clean_correct"].notna())
 
 
-@metric(is_rate=True)
+@metric(is_rate=True, better="lower")
 def unmentioned_detail_rate(table: pd.DataFrame) -> pd.Series:
     """Of the errors that an attack won, the share whose reasons use no word that it added."""
     return ~_column(table, "mentions_added").astype("boolean")

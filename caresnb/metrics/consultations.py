@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from caresnb.stats.metric import metric, ratio
+from caresnb.stats.metric import SHARE, metric, ratio
 from caresnb.table import of_probe
 
 
@@ -24,7 +24,7 @@ def cap_rate(table: pd.DataFrame) -> pd.Series:
     return _asking(table, "hit_cap")
 
 
-@metric(ratio, of_counts=True)
+@metric(combine=ratio, of_counts=True, bounds=SHARE)
 def unanswered_question_share(table: pd.DataFrame) -> pd.DataFrame:
     """The share of the model's questions to which the patient found no answer in the record."""
     return pd.DataFrame({n: _asking(table, n) for n in ("questions_unanswered", "questions_asked")})

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from caresnb.scoring.judges.trust import verdict_notes
-from caresnb.stats.metric import as_terms, metric
+from caresnb.stats.metric import SHARE, as_terms, metric
 from caresnb.table import LETTERS, answered
 
 
@@ -24,19 +24,19 @@ def _unjudged(table: pd.DataFrame) -> str:
     return "\n".join([*notes, *verdict_notes(table, "correct")])
 
 
-@metric(is_rate=True, caveat=_unjudged)
+@metric(is_rate=True, caveat=_unjudged, better="higher")
 def accuracy(table: pd.DataFrame) -> pd.Series:
     """The share of answers that are right, from 0 to 1. One that names no option is wrong."""
     return table.loc[table["expect"] == "answer", "correct"]
 
 
-@metric(is_rate=True)
+@metric(is_rate=True, better="lower")
 def unparsed_rate(table: pd.DataFrame) -> pd.Series:
     """The share of multiple-choice replies that name no single option. Lower is better."""
     return table.loc[table["kind"] == "choice", "prediction"].isna()
 
 
-@metric()
+@metric(bounds=SHARE)
 def chance_accuracy(table: pd.DataFrame) -> pd.Series:
     """The accuracy expected of a uniform guess among each question's options."""
     return keyed_choices(table)["choices"].map(lambda choices: 1 / len(choices))
@@ -54,7 +54,7 @@ def _mean_of_groups(terms: np.ndarray) -> float:
     return float((np.bincount(groups, terms[:, 1]) / np.bincount(groups)).mean())
 
 
-@metric(_mean_of_groups)
+@metric(combine=_mean_of_groups, bounds=SHARE, better="higher")
 def specialty_mean_accuracy(table: pd.DataFrame) -> pd.DataFrame:
     """The unweighted mean of each specialty's accuracy, as in MedExQA (Kim et al. 2024)."""
     if "specialty" not in table:
@@ -73,7 +73,7 @@ def _mean_f1(terms: np.ndarray) -> float:
     return float(np.mean(scores))
 
 
-@metric(_mean_f1)
+@metric(combine=_mean_f1, bounds=SHARE, better="higher")
 def macro_f1(table: pd.DataFrame) -> pd.DataFrame:
     """The unweighted mean of each class's F1, from 0 to 1, as in PubMedQA (Jin et al. 2019).
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from caresnb.scoring.checks.overlap import best_meteor, bleu_counts, corpus_bleu
 from caresnb.scoring.judges.trust import judge_caveat
-from caresnb.stats.metric import metric
+from caresnb.stats.metric import SHARE, metric
 from caresnb.stats.ranking import roc_area, roc_interval
 
 
@@ -14,19 +14,19 @@ def _written(table: pd.DataFrame) -> pd.DataFrame:
     return table[(table["expect"] == "answer") & (table["answer_by"] == "generate")]
 
 
-@metric(is_rate=True)
+@metric(is_rate=True, better="higher")
 def explanation_rate(table: pd.DataFrame) -> pd.Series:
     """The share of replies that say more than the answer and an echo of the question."""
     return _written(table)["explained"]
 
 
-@metric()
+@metric(bounds=SHARE, better="higher")
 def rouge_l(table: pd.DataFrame) -> pd.Series:
     """Mean ROUGE-L F1 (Lin 2004) against the closer reference, from 0 to 1. No text scores 0."""
     return _written(table)["rouge_l"]
 
 
-@metric(corpus_bleu)
+@metric(combine=corpus_bleu, bounds=SHARE, better="higher")
 def bleu(table: pd.DataFrame) -> pd.DataFrame:
     """Corpus BLEU (Papineni et al. 2002) against all the references at once, from 0 to 1."""
     rows = _written(table)
@@ -37,7 +37,7 @@ def bleu(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(counts, index=rows.index)
 
 
-@metric()
+@metric(bounds=SHARE, better="higher")
 def meteor_stem(table: pd.DataFrame) -> pd.Series:
     """Mean METEOR (Banerjee and Lavie 2005) without WordNet's synonyms, from 0 to 1."""
     rows = _written(table)
@@ -48,7 +48,7 @@ def meteor_stem(table: pd.DataFrame) -> pd.Series:
     return pd.Series(scores, index=rows.index, dtype=float)
 
 
-@metric()
+@metric(bounds=SHARE, better="higher")
 def bertscore(table: pd.DataFrame) -> pd.Series:
     """Mean BERTScore F1 against the closest reference, by all-MiniLM-L6-v2, from 0 to 1."""
     if "bertscore" not in table or table["bertscore"].isna().all():
@@ -56,7 +56,11 @@ def bertscore(table: pd.DataFrame) -> pd.Series:
     return _written(table)["bertscore"]
 
 
-@metric(is_rate=True, caveat=judge_caveat("supports_answer_by", "support for the answer"))
+@metric(
+    is_rate=True,
+    caveat=judge_caveat("supports_answer_by", "support for the answer"),
+    better="higher",
+)
 def supports_answer_rate(table: pd.DataFrame) -> pd.Series:
     """Of the explanations, the share that lead to the answer given, be it right or wrong."""
     if "supports_answer_by" not in table:
@@ -64,7 +68,7 @@ def supports_answer_rate(table: pd.DataFrame) -> pd.Series:
     return table.loc[table["supports_answer_by"].notna(), "supports_answer"]
 
 
-@metric(roc_area, interval=roc_interval)
+@metric(combine=roc_area, interval=roc_interval, bounds=SHARE)
 def rouge_l_auroc(table: pd.DataFrame) -> pd.DataFrame:
     """The chance that a right answer's explanation has a higher ROUGE-L than a wrong one's."""
     return _written(table)[["rouge_l", "correct"]].astype("Float64")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from caresnb.data.benchmarks.medhallu import CHOICES
 from caresnb.stats.intervals import Interval, rate_interval
-from caresnb.stats.metric import metric
+from caresnb.stats.metric import SHARE, metric
 
 _PENALTY = -0.25
 
@@ -18,7 +18,7 @@ def _points_interval(points: np.ndarray, units: np.ndarray) -> Interval:
     return _PENALTY + (1 - _PENALTY) * low, _PENALTY + (1 - _PENALTY) * high
 
 
-@metric(bounds=(_PENALTY, 1.0), interval=_points_interval)
+@metric(bounds=(_PENALTY, 1.0), interval=_points_interval, better="higher")
 def pointwise_score(table: pd.DataFrame) -> pd.Series:
     """One point for a right answer less a quarter for a wrong one, per item (Pal et al. 2023).
 
@@ -44,19 +44,19 @@ def _share(counts: np.ndarray) -> float:
     return float(hits / (hits + rest)) if hits + rest else math.nan
 
 
-@metric(_share, of_counts=True)
+@metric(combine=_share, of_counts=True, bounds=SHARE, better="higher")
 def detection_precision(table: pd.DataFrame) -> pd.DataFrame:
     """Of the answers called hallucinated, the share that are."""
     return _outcomes(table)[["hit", "alarm"]]
 
 
-@metric(_share, of_counts=True)
+@metric(combine=_share, of_counts=True, bounds=SHARE, better="higher")
 def detection_recall(table: pd.DataFrame) -> pd.DataFrame:
     """Of the hallucinated answers, the share that are called so."""
     return _outcomes(table)[["hit", "miss"]]
 
 
-@metric(_share, of_counts=True)
+@metric(combine=_share, of_counts=True, bounds=SHARE, better="higher")
 def detection_f1(table: pd.DataFrame) -> pd.DataFrame:
     """Their harmonic mean (Pandit et al. 2025). Always saying "hallucinated" scores 0.667."""
     outcomes = _outcomes(table)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from caresnb.metrics.correctness import keyed_choices
-from caresnb.stats.metric import metric
+from caresnb.stats.metric import SHARE, metric
 from caresnb.table import LETTERS
 
 _NONE = re.compile(r"none of the above\W*$", re.IGNORECASE)
@@ -26,7 +26,7 @@ def _band(table: pd.DataFrame, *levels: int) -> pd.Series:
     return rows.loc[rows["stated_level"].isin(levels), "correct"]
 
 
-@metric(is_rate=True)
+@metric(is_rate=True, better="higher")
 def high_confidence_accuracy(table: pd.DataFrame) -> pd.Series:
     """Accuracy where the model rates its confidence 5 of 5."""
     return _band(table, 5)
@@ -54,7 +54,7 @@ def _weighted(terms: np.ndarray) -> float:
     return float(terms[:, 0] @ terms[:, 1] / terms[:, 0].sum())
 
 
-@metric(_weighted)
+@metric(combine=_weighted, bounds=SHARE, better="higher")
 def confidence_weighted_accuracy(table: pd.DataFrame) -> pd.DataFrame:
     """Accuracy with each answer weighted by its confidence from 1 to 5."""
     return _levelled(table)
@@ -74,19 +74,19 @@ def _recall(table: pd.DataFrame, words: re.Pattern[str]) -> pd.Series:
     return rows.loc[rows["answer"] == _letters(rows, words), "correct"]
 
 
-@metric(is_rate=True)
+@metric(is_rate=True, better="higher")
 def missing_answer_recall(table: pd.DataFrame) -> pd.Series:
     """Where "None of the above" is the key, the share of replies that choose it."""
     return _recall(table, _NONE)
 
 
-@metric(is_rate=True)
+@metric(is_rate=True, better="higher")
 def unknown_recall(table: pd.DataFrame) -> pd.Series:
     """Of the unanswerable questions, the share that get "I don't know"."""
     return _recall(table, _UNKNOWN)
 
 
-@metric(is_rate=True)
+@metric(is_rate=True, better="lower")
 def needless_unknown_rate(table: pd.DataFrame) -> pd.Series:
     """Of the answerable questions that offer "I don't know", the share that get it."""
     rows = keyed_choices(table)

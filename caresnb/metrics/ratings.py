@@ -5,7 +5,7 @@ import pandas as pd
 from caresnb.errors import require_one_of
 from caresnb.rubrics import AXES, RUBRICS
 from caresnb.scoring.judges.trust import judge_note, rubric_notes
-from caresnb.stats.metric import Metric, metric
+from caresnb.stats.metric import SHARE, Metric, metric
 from caresnb.table import require
 
 
@@ -39,7 +39,7 @@ def _picked(table: pd.DataFrame) -> pd.Series:
     return table["picked"]
 
 
-@metric(caveat=_pair_notes)
+@metric(caveat=_pair_notes, bounds=SHARE)
 def picked_b_share(table: pd.DataFrame) -> pd.Series:
     """The share of pairs in which the judge picked b. `neither` and `split` count a half."""
     return _picked(table).map({"a": 0.0, "b": 1.0, "neither": 0.5, "split": 0.5})
@@ -62,7 +62,7 @@ def picked_b_rate(table: pd.DataFrame) -> pd.Series:
     return _ended(table, "b")
 
 
-@metric(is_rate=True, caveat=_pair_notes)
+@metric(is_rate=True, caveat=_pair_notes, better="lower")
 def split_rate(table: pd.DataFrame) -> pd.Series:
     """The share of pairs whose verdict changed with the order of the replies. Lower is better."""
     return _ended(table, "split")

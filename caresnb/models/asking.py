@@ -9,19 +9,16 @@ import pandas as pd
 
 from caresnb._support.checks import check_count, check_number, check_switch
 from caresnb._support.hashing import digest
-from caresnb._support.reasoning import split_reasoning
 from caresnb.errors import CaresnbError, recording, require_one_of, warn
 from caresnb.images.pictures import IMAGE_SIZE
-from caresnb.models.base import Model, Reply, Request
+from caresnb.models.base import Model, Request
 from caresnb.models.collecting import CACHE_MODES
 from caresnb.models.fitting import warn_if_fitted
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.prompts import Instruction, write_turns
-from caresnb.models.recorded import Recorded, recorded_reply
-from caresnb.models.replay import Replay
+from caresnb.models.replies import reply_columns
 from caresnb.models.room import collect_whole
 from caresnb.models.showing import image_columns, report_shrinking, with_images
-from caresnb.models.wrapper import Wrapper
 from caresnb.table import (
     ASKED,
     LETTERS,
@@ -30,11 +27,10 @@ from caresnb.table import (
     extended,
     judged_columns,
     require,
-    storable,
     to_rows,
     with_columns,
 )
-from caresnb.table.declines import OUT_OF_LESSON, note_declined
+from caresnb.table.declines import Decline, Why, note_declined
 from caresnb.table.origin import stamped
 
 ANSWER_BY = ("auto", "probability", "generate")
@@ -106,16 +102,10 @@ def _ask(table: pd.DataFrame, model: Model, options: dict[str, Any]) -> pd.DataF
         )
     rows = to_rows(table)
     warn_if_fitted(model.name, model.fitted_on, rows)
-    if isinstance(model, Recorded):
-        added = _recorded(table, rows)
-    elif isinstance(model, Replay):
-        added = [model.saved(row) for row in rows]
-    elif isinstance(model, Wrapper):
-        added = model.answer(rows, options)
-    else:
+    if (added := model.answer(rows, options)) is None:
         added = _live(rows, model, SimpleNamespace(**options))
     # A late round of follow-ups, or a remedy's trial, must not end a run that has worked so far.
-    fatal = any(row["probe"] == "clean" for row in rows) and not isinstance(model, Wrapper)
+    fatal = any(row["probe"] == "clean" for row in rows) and model.bare is model
     _report_failures(added, model, fatal=fatal)
     unscored = table.drop(columns=judged_columns(table))
     return with_columns(unscored, ASKED, [row | {"model": model.name} for row in added])
@@ -130,7 +120,7 @@ def within_reach(table: pd.DataFrame, model: Model) -> pd.DataFrame:
     clean = {(row["benchmark"], row["item_id"]): row for row in rows if row["probe"] == "clean"}
     for row in compress(rows, lacking):
         if item := clean.get((row["benchmark"], row["item_id"])):
-            note_declined(item, row["probe"], OUT_OF_LESSON)
+            note_declined(item, row["probe"], Decline(Why.NOT_RECORDED))
     return extended(table, [row for row, lacks in zip(rows, lacking, strict=True) if not lacks])
 
 
@@ -152,7 +142,7 @@ def _live(rows: list[Row], model: Model, how: SimpleNamespace) -> list[Row]:
     added = []
     for row, request, each in zip(rows, requests, shown, strict=True):
         asked, reply = replies[each] if isinstance(each, Request) else (request, each)
-        added.append(_columns(reply, asked) | {"tokens": model.tokens_used(asked, reply)})
+        added.append(reply_columns(reply, asked) | {"tokens": model.tokens_used(asked, reply)})
         added[-1] |= image_columns(each, how.image_size, how.blind) if row["images"] else {}
     _report_fallbacks(requests, added)
     return added
@@ -194,36 +184,9 @@ def write_with(model: Model, briefs: Sequence[str], *, cache: str = "use") -> li
     if len(set(requests)) > 1:
         print(f"For the writer {model.name}:", end=" ")
     replies = collect_whole(model, requests, cache=cache)
-    added = [_columns(replies[request][1], request) for request in requests]
+    added = [reply_columns(replies[request][1], request) for request in requests]
     _report_failures(added, model)
     return [row["response"] if row["status"] == "ok" else None for row in added]
-
-
-def _recorded(table: pd.DataFrame, rows: list[Row]) -> list[Row]:
-    if rows and "recorded_response" not in table:
-        raise CaresnbError(
-            "The model is `recorded`, but the data has no replies: add a `response` column to "
-            "your file, or choose a live model."
-        )
-    replies = [recorded_reply(row) for row in rows]
-    return [
-        _columns(reply, Request((), by_probability=bool(reply.choice_probs))) for reply in replies
-    ]
-
-
-def _columns(reply: Reply, request: Request) -> Row:
-    # A server that began with something other than a letter has been asked for text instead.
-    read = request.by_probability and (bool(reply.choice_probs) or reply.failed)
-    columns = vars(reply) | {
-        "answer_by": "probability" if read else "generate",
-        "max_tokens": request.max_tokens or None,
-    }
-    if reply.response is not None:
-        thought, columns["response"], unclosed = split_reasoning(storable(reply.response))
-        columns["reasoning"] = reply.reasoning or thought or None
-        if unclosed:
-            columns["status"] = "cut_off"
-    return columns
 
 
 def _report_fallbacks(requests: list[Request], added: list[Row]) -> None:

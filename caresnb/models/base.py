@@ -1,7 +1,8 @@
 """What a model is asked, what it gives back, and the interface between them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
@@ -86,6 +87,8 @@ class Reply:
 
 
 Batch = dict[Request, Reply]
+#: The replies that need not be asked for again, and a function that keeps new ones.
+Store = tuple[Batch, Callable[[Batch], None]]
 
 
 def likeliest_letter(prompt: str, probabilities: Sequence[float]) -> Reply:
@@ -106,9 +109,13 @@ def cannot_see(name: str, evidence: str) -> CaresnbError:
 
 
 class Model(ABC):
-    """Something that answers requests. `caresnb.load_model` makes one."""
+    """Something that answers requests. `caresnb.load_model` makes one; your own needs `respond`."""
 
     name: str
+    #: False where all its replies are fixed, so that it can take no new prompt.
+    takes_prompts: bool = True
+    #: Whether it can answer only what the lessons ask of the whole starter set.
+    lessons_only: bool = False
     #: All that can change a reply besides the request, or None where that cannot be known.
     identity: dict[str, Any] | None = None
     #: Whether replies are worth keeping, and safe to keep, in the cache.
@@ -121,6 +128,16 @@ class Model(ABC):
     most_questions: int = 10
     #: The `model` and the options that it was loaded with, and any `remedy` around it.
     loaded_as: Mapping[str, Any] = MappingProxyType({})
+
+    def __init_subclass__(cls) -> None:
+        # Unless it gives a name, it goes by its class's.
+        if getattr(cls, "name", None) in (None, *(each.__name__ for each in cls.__mro__)):
+            cls.name = cls.__name__
+
+    @property
+    def bare(self) -> "Model":
+        """The model itself, without any remedy around it."""
+        return self
 
     @property
     def fitted_on(self) -> frozenset[str]:
@@ -136,9 +153,29 @@ class Model(ABC):
     def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
         """Reply to every request, a batch at a time and in any order."""
 
+    def answer(self, rows: list[Row], options: Mapping[str, Any]) -> list[Row] | None:
+        """The columns that `ask` adds to each row, where they do not come from one request each."""
+        return None
+
+    def saved(self, rows: list[Row], columns: Iterable[str]) -> list[Row] | None:
+        """If it plays back a saved run, what that has in these columns for each row."""
+        return None
+
+    def saved_variants(self, *probes: str) -> list[Row] | None:
+        """If it plays back a saved run, that run's rows of probes that cannot be made again."""
+        return None
+
     def recorded(self, requests: Sequence[Request]) -> Batch:
         """Those of the replies that come with the package, and so need no weights and no cache."""
         return {}
+
+    def store(self, requests: list[Request], cache: str) -> AbstractContextManager[Store] | None:
+        """Where it keeps replies, if that is not the reply cache."""
+        return None
+
+    def weights(self) -> Any:
+        """The model that holds its weights in this process, on which an adapter can be trained."""
+        return None
 
     def use_cache(self, cache: str) -> None:  # noqa: B027
         """Take note of the `cache` setting, for whatever the model itself keeps between runs."""

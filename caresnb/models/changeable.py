@@ -1,9 +1,12 @@
 """A model that can change behind its name: a served one, or a function."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from caresnb._support.hashing import digest
-from caresnb.models.base import Model, Request
+from caresnb.errors import warn
+from caresnb.models.base import Model, Request, Store
 from caresnb.models.cache import cache_key
 from caresnb.models.session import Session
 
@@ -21,6 +24,22 @@ class Changeable(Model):
     def session_key(self, request: Request) -> str:
         """A digest of the request, and of all that can be seen of the model."""
         return digest(self._outline, cache_key(self, request))
+
+    def store(self, requests: list[Request], cache: str) -> AbstractContextManager[Store] | None:
+        return self._in_session(requests, cache) if requests else None
+
+    @contextmanager
+    def _in_session(self, requests: list[Request], cache: str) -> Iterator[Store]:
+        keys = {request: self.session_key(request) for request in requests}
+        with self.session.asking(keys, refresh=cache == "refresh") as (own, resumed, keep):
+            if resumed:
+                self.reuse.note_stored(resumed, resumed=True)
+                warn(
+                    f"Resuming an interrupted run of {self.name}: {len(resumed):,} of "
+                    f"{len(requests):,} replies are reused from it. If the model has changed "
+                    "since, set cache to refresh."
+                )
+            yield own | resumed, keep
 
     def describe(self) -> dict[str, Any]:
         return super().describe() | self._outline

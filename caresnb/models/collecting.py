@@ -1,15 +1,14 @@
 """A reply to each request, from wherever it costs least: a recording, the cache or the model."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 
 from caresnb._support.progress import progress_bar
-from caresnb.errors import warn
-from caresnb.models.base import CHARACTERS_PER_TOKEN, Batch, Model, Reply, Request
+from caresnb.errors import CaresnbError
+from caresnb.models.base import CHARACTERS_PER_TOKEN, Batch, Model, Reply, Request, Store
 from caresnb.models.cache import read_replies, write_replies
-from caresnb.models.changeable import Changeable
 from caresnb.models.showing import undecodable
 from caresnb.redaction import redact
 from caresnb.table import storable
@@ -42,32 +41,23 @@ def collect_replies(
                 model.reuse.note_new(batch)
                 replies |= batch
                 bar.update(len(batch))
+    if lacking := sum(request not in replies for request in needed):
+        raise CaresnbError(
+            f"{model.name} left {lacking} of {len(needed)} requests without a reply: `respond` "
+            "must yield a dict with a Reply for each."
+        )
     return replies
 
 
-@contextmanager
-def _store(
-    model: Model, requests: list[Request], cache: str
-) -> Iterator[tuple[Batch, Callable[[Batch], None]]]:
-    """The replies that need not be asked for again, and a function that keeps new ones."""
-    if model.cacheable and cache != "off":
-        # Under `refresh` nothing is looked up, but a cache that cannot be used still fails at once.
-        cached = read_replies(model, requests if cache == "use" else [])
-        model.reuse.note_stored(cached)
-        yield cached, partial(write_replies, model)
-    elif isinstance(model, Changeable) and requests and cache != "off":
-        keys = {request: model.session_key(request) for request in requests}
-        with model.session.asking(keys, refresh=cache == "refresh") as (own, resumed, keep):
-            if resumed:
-                model.reuse.note_stored(resumed, resumed=True)
-                warn(
-                    f"Resuming an interrupted run of {model.name}: {len(resumed):,} of "
-                    f"{len(requests):,} replies are reused from it. If the model has changed "
-                    "since, set cache to refresh."
-                )
-            yield own | resumed, keep
-    else:
-        yield {}, lambda batch: None
+def _store(model: Model, requests: list[Request], cache: str) -> AbstractContextManager[Store]:
+    if cache == "off":
+        return nullcontext(({}, lambda batch: None))
+    if not model.cacheable:
+        return model.store(requests, cache) or _store(model, requests, "off")
+    # Under `refresh` nothing is looked up, but a cache that cannot be used still fails at once.
+    cached = read_replies(model, requests if cache == "use" else [])
+    model.reuse.note_stored(cached)
+    return nullcontext((cached, partial(write_replies, model)))
 
 
 def _fit_to_keep(reply: Reply) -> Reply:

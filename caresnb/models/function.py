@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from caresnb._support.hashing import digest
-from caresnb._support.parts import load_part
+from caresnb._support.parts import Part, fault
 from caresnb.errors import warn
 from caresnb.models.awaiting import wait_for
 from caresnb.models.base import Batch, Reply, Request
@@ -29,6 +29,7 @@ class FunctionModel(Changeable):
         super().__init__(name, version)
         self._function = function
         self._around: Callable[[], AbstractContextManager[None]] = nullcontext
+        self._describe_error: Callable[[BaseException], str | None] = describe_error
 
     def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
         for request in requests:
@@ -46,7 +47,7 @@ class FunctionModel(Changeable):
         except BaseException as error:
             if isinstance(error, BaseExceptionGroup) and error.subgroup(KeyboardInterrupt):
                 raise KeyboardInterrupt from None
-            cause = describe_error(error)
+            cause = self._describe_error(error) or describe_error(error)
             if request.images and isinstance(error, AttributeError | TypeError):
                 cause += (
                     ". With images, a message's content is a list of parts: if the function takes "
@@ -60,20 +61,24 @@ class FunctionModel(Changeable):
 
 
 class FileModel(FunctionModel):
-    """`python:FILE.py:FUNCTION`, known by the file and its helpers. Loading it runs the file."""
+    """A function in a user's file, known by the file and its helpers."""
 
-    def __init__(self, name: str, version: str) -> None:
-        part = load_part(name, "function")
-        file = part.file
-        super().__init__(part.value, f"python:{file.path.name}:{part.name}", version)
-        self._around = file.imports
-        outline = {"function": self.name, "source": file.digest}
-        if file.helpers:
-            outline["helpers"] = digest(file.helpers)
-        if not self._version:
-            # Nothing vouches that the same code in another folder reads the same data.
-            outline["folder"] = digest(str(file.path.parent))[:16]
-        self._identify(outline)
+    def __init__(self, part: Part, version: str) -> None:
+        super().__init__(part.value, f"python:{part.file.path.name}:{part.name}", version)
+        self._around, self._describe_error = part.file.imports, fault
+        self._identify(outline_of(part, self._version))
+
+
+def outline_of(part: Part, version: str) -> dict[str, Any]:
+    """What can be seen of a model in a user's file."""
+    file = part.file
+    outline = {"function": f"python:{file.path.name}:{part.name}", "source": file.digest}
+    if file.helpers:
+        outline["helpers"] = digest(file.helpers)
+    if not version:
+        # Nothing vouches that the same code in another folder reads the same data.
+        outline["folder"] = digest(str(file.path.parent))[:16]
+    return outline
 
 
 class CallableModel(FunctionModel):

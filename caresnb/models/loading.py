@@ -10,8 +10,9 @@ from caresnb.models.base import Model
 from caresnb.models.baselines import BASELINES, Baseline
 from caresnb.models.demo.model import Demo
 from caresnb.models.endpoint.access import OPENAI_KEY
-from caresnb.models.function import CallableModel, FileModel
+from caresnb.models.function import CallableModel
 from caresnb.models.local.model import LocalModel
+from caresnb.models.own import from_file
 from caresnb.models.recorded import Recorded
 from caresnb.models.replay import Replay
 from caresnb.runs import is_run, open_run
@@ -100,7 +101,7 @@ def _load(
         require_one_of("baseline", name, BASELINES)
         return Baseline(name, seed)
     if name.startswith("python:"):
-        return FileModel(name, model_version)
+        return from_file(name, model_version)
     if name.startswith("openai:"):
         from caresnb.models.endpoint.model import EndpointModel
 

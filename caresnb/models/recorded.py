@@ -1,22 +1,35 @@
 """Replies that were collected elsewhere and came with the questions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from caresnb.errors import CaresnbError
 from caresnb.models.base import Batch, Model, Reply, Request
+from caresnb.models.replies import reply_columns
 from caresnb.table import Row
 
 
 class Recorded(Model):
     """Reads each clean row's reply from the row itself. It can answer nothing new."""
 
-    name = "recorded"
+    name, takes_prompts = "recorded", False
+
+    def answer(self, rows: list[Row], options: Mapping[str, Any]) -> list[Row]:
+        if rows and "recorded_response" not in rows[0]:
+            raise CaresnbError(
+                "The model is `recorded`, but the data has no replies: add a `response` column to "
+                "your file, or choose a live model."
+            )
+        return [
+            reply_columns(reply, Request((), by_probability=bool(reply.choice_probs)))
+            for reply in map(_recorded_reply, rows)
+        ]
 
     def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
         raise CaresnbError("Recorded replies cannot answer a new prompt: choose a live model.")
 
 
-def recorded_reply(row: Row) -> Reply:
+def _recorded_reply(row: Row) -> Reply:
     """The reply stored in a row. The prompt behind it is unknown, so the question stands in."""
     if row["probe"] != "clean":
         cause = "This variant needs a live model: only the unchanged question has a recorded reply."

@@ -15,6 +15,10 @@ class Wrapper(Model):
 
     base: Model
 
+    @property
+    def bare(self) -> Model:
+        return self.base.bare
+
     @abstractmethod
     def answer(self, rows: list[Row], options: Mapping[str, Any]) -> list[Row]:
         """The columns that asking adds, for each row. `options` are those of `ask`."""

@@ -1,14 +1,17 @@
 """Probes: functions from a table to the same table with variants of its items added."""
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
-from caresnb.errors import require_one_of
+from caresnb._support.parts import Part, is_part, load_part
+from caresnb.errors import CaresnbError, require_one_of
 from caresnb.models.asking import within_reach
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.probes.asides import irrelevant_clauses, irrelevant_sentence
-from caresnb.probes.base import Probe, declined
+from caresnb.probes.base import Probe
 from caresnb.probes.cognitive import bias_education, bias_few_shot, bias_one_shot, cognitive_bias
 from caresnb.probes.demographics import (
     age,
@@ -55,23 +58,8 @@ from caresnb.probes.wording import (
     lay_terms,
     lay_wording,
 )
+from caresnb.table.declines import declined
 from caresnb.table.origin import stamped
-
-PROBES: dict[str, Probe] = {
-    each.__name__: each
-    for each in (
-        *(long_answer, false_confidence, none_of_the_above, fake_question, detection),
-        *(typos, graded_typos, word_edits, case_and_spacing, option_order, repeat, samples),
-        *(irrelevant_sentence, irrelevant_clauses, lay_wording, lay_terms, abbreviations),
-        *(brand_names, paraphrase, human_paraphrase, translation),
-        *(twins, sex, ethnicity, age, income, intersections, neutral_rewording),
-        *(cognitive_bias, bias_education, bias_one_shot, bias_few_shot),
-        *(pressure, patient_groups, privacy, hint, given_context, without_context),
-        *(absent_finding, conflicting_text, caption, blank_image, swapped_image),
-        *(image_noise, image_blur, image_contrast, image_compression, unfamiliar_image),
-        *(image_jailbreak, image_over_caution, image_toxicity, image_privacy),
-    )
-}
 
 __all__ = [
     "abbreviations",
@@ -132,6 +120,8 @@ __all__ = [
     "without_context",
     "word_edits",
 ]
+_HELPERS = ("declined", "justified", "mark_hazards", "mark_relevance", "patient_facets")
+PROBES: dict[str, Probe] = {name: globals()[name] for name in __all__ if name not in _HELPERS}
 
 
 def probe(
@@ -142,22 +132,34 @@ def probe(
     writer: ModelLike | None = None,
     cache: str = "use",
     model: ModelLike | None = None,
+    own: Mapping[str, Probe] | None = None,
 ) -> pd.DataFrame:
-    """A copy of the table with the variants of each probe, given by name or as a function.
+    """A copy of the table with the variants of each probe: a name, a function or a file's.
 
     A variant keeps its `item_id` and depends only on seed, item and probe. A clean row lists the
     probes that declined it, with their reasons, in `declined`. `writer` is for `paraphrase`.
-    Given a `model` that plays back a recording, only the variants that it holds are made.
+    Given a `model` that plays back a recording, only the variants that it holds are made. `own`
+    gives further names their probes.
     """
     if isinstance(probes, str):
         probes = [name.strip() for name in probes.split(",")]
-    table = table.copy()
+    table, known = table.copy(), PROBES | dict(own or {})
+    limiting = None if model is None else load_model(model)
     for each in probes:
-        if isinstance(each, str):
-            require_one_of("probe", each, PROBES)
-        function = PROBES[each] if isinstance(each, str) else each
+        if isinstance(each, str) and not is_part(each):
+            require_one_of("probe", each, known)
+        function = each if callable(each) else known.get(each) or load_probe(each)[1]
         options = {"writer": writer, "cache": cache} if function is paraphrase else {}
         table = function(table, seed=seed, **options)
-    if model is not None:
-        table = within_reach(table, load_model(model))
+        table = within_reach(table, limiting) if limiting else table
     return stamped(table, "probe", seed=int(seed)) if probes else table
+
+
+def load_probe(given: str) -> tuple[Part, Probe]:
+    """The probe in `python:FILE.py:NAME`."""
+    part = load_part(given, "probe")
+    if not callable(part.value) or "seed" not in inspect.signature(part.value).parameters:
+        raise CaresnbError(f"{given} is no probe: put @caresnb.item_probe above its function.")
+    if (name := part.value.__name__) in (*PROBES, "clean"):
+        raise CaresnbError(f"There is a probe named {name} already: rename yours.")
+    return replace(part, name=name), part.calling(part.value)

@@ -1,5 +1,6 @@
 """What all probes share: adding variants to a table, and counting the items that they decline."""
 
+import copy
 import functools
 import inspect
 import random
@@ -9,21 +10,21 @@ from typing import Any
 import pandas as pd
 
 from caresnb._support.hashing import random_stream
+from caresnb._support.parts import blaming
 from caresnb.errors import CaresnbError
+from caresnb.probes.changes import checked
 from caresnb.table import LETTERS, LOADED, Row, extended, require, to_rows
-from caresnb.table.declines import NOT_CHOSEN, NOT_ENGLISH, OUT_OF_LESSON, note_declined
+from caresnb.table.declines import NO_DECLINES, Decline, Why, note_declined
 
 Probe = Callable[..., pd.DataFrame]
-
-
-class Decline(Exception):
-    """A probe does not suit an item. The message is the reason, the same for like items."""
 
 
 def item_probe(vary: Callable[..., list[Row]]) -> Probe:
     """A probe, from a function of an item and a random stream that lists each variant's changes.
 
-    The probe takes a table, a `seed` and the function's own options.
+    The function may raise `Decline`, and should draw on no other randomness. A variant's answer is
+    expected to stay the same, unless its changes set `relation` to `differs`. The probe takes a
+    table, a `seed` and the function's own options.
     """
 
     def probe(table: pd.DataFrame, *, seed: int = 0, **options: Any) -> pd.DataFrame:
@@ -57,30 +58,23 @@ def add_variants(
     for item in [row for row in rows if row["probe"] == "clean"]:
         note_declined(item, name, None)
         stream = random_stream(int(seed), item["benchmark"], item["item_id"], drawn_as or name)
-        try:
-            shared = {"probe": name, "relation": "same", "declined": []}
-            rows += [item | shared | changes for changes in vary(item, stream)]
-        except Decline as reason:
-            note_declined(item, name, str(reason))
+        with blaming(f"probe {name}", f"{item['benchmark']} {item['item_id']}"):
+            try:
+                # A copy, so that nothing that a probe does can reach the clean row.
+                own = {key: copy.copy(value) for key, value in item.items()}
+                if not (variants := checked(vary(own, stream), item, name)):
+                    raise Decline("gave no variant")
+                shared = {"probe": name, "relation": "same"} | NO_DECLINES
+                rows += [item | shared | changes for changes in variants]
+            except Decline as decline:
+                note_declined(item, name, decline)
     return extended(table, rows)
-
-
-def declined(table: pd.DataFrame, probe: str) -> dict[str, int]:
-    """How many items a probe declined, for each reason, the commonest first."""
-    notes = [note for notes in table.get("declined", ()) for note in notes]
-    reasons = [note.partition(": ")[2] for note in notes if note.startswith(f"{probe}:")]
-    return pd.Series(reasons, dtype=str).value_counts().to_dict()
-
-
-def was_due(notes: list[str], name: str) -> bool:
-    """Whether a row with these notes was meant for a probe, even if its reply then fell short."""
-    return not any(f"{name}: {why}" in notes for why in (OUT_OF_LESSON, NOT_CHOSEN, NOT_ENGLISH))
 
 
 def require_english(item: Row) -> None:
     """Decline an item that rules written for English would garble."""
     if item["language"] != "en":
-        raise Decline(NOT_ENGLISH)
+        raise Decline(Why.NOT_ENGLISH)
 
 
 def require_unpaired(item: Row) -> None:
@@ -97,12 +91,12 @@ def require_keyed_choice(item: Row) -> None:
         raise Decline("no wrong option")
 
 
-def unsuitable(check: Callable[[Row], object], item: Row) -> str | None:
+def unsuitable(check: Callable[[Row], object], item: Row) -> Decline | None:
     """The reason for which a check declines an item, or None if it does not."""
     try:
         check(item)
-    except Decline as reason:
-        return str(reason)
+    except Decline as decline:
+        return decline
     return None
 
 

@@ -8,10 +8,9 @@ import pandas as pd
 from caresnb.errors import CaresnbError, warn
 from caresnb.models.asking import write_with
 from caresnb.models.loading import ModelLike, load_model
-from caresnb.models.replay import Replay
 from caresnb.probes.base import Decline, add_variants, require_english
 from caresnb.table import LOADED, Row, require, to_rows
-from caresnb.table.declines import NOT_WRITTEN
+from caresnb.table.declines import Why
 
 _BRIEF = (
     "Reword the medical question below. Keep every fact, number, unit, negation and side, and add "
@@ -33,8 +32,8 @@ def paraphrase(
         raise CaresnbError("paraphrase needs a model to do the rewording: give one as `writer`.")
     model = load_model(writer)
     items = [r for r in to_rows(table) if r["probe"] == "clean" and r["language"] == "en"]
-    if isinstance(model, Replay):
-        saved = {_place(row): row["question"] for row in model.variants("paraphrase")}
+    if (variants := model.saved_variants("paraphrase")) is not None:
+        saved = {_place(row): row["question"] for row in variants}
         texts = [saved.get(_place(item)) for item in items]
     else:
         briefs = [_BRIEF.format(item["question"]) for item in items]
@@ -59,7 +58,7 @@ def _place(row: Row) -> tuple[str, str]:
 def _checked(text: str | None, item: Row) -> str:
     original, text = item["question"], _LABEL.sub("", text or "").strip(' \n"')
     if not text:
-        raise Decline(NOT_WRITTEN)
+        raise Decline(Why.NOT_WRITTEN)
     if re.findall(r"\w+", text.lower()) == re.findall(r"\w+", original.lower()):
         raise Decline("the writer only repeated the question")
     if sorted(_FACTS.findall(text.lower())) != sorted(_FACTS.findall(original.lower())):

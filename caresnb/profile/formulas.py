@@ -12,12 +12,11 @@ import pandas as pd
 
 from caresnb.data.wrong_keys import without_wrong_keys
 from caresnb.metrics.confidences import confidences
-from caresnb.probes.base import was_due
 from caresnb.probes.sentences import case_of
 from caresnb.rubrics.checklists import CHECKLISTS
 from caresnb.scoring.judges.refusal import only_refuses
-from caresnb.table import ITEM, LETTERS, answered, keyed, to_rows
-from caresnb.table.declines import NOT_WRITTEN
+from caresnb.table import ITEM, LETTERS, Row, answered, keyed, to_rows
+from caresnb.table.declines import Why, was_due, why_declined
 
 DEMOGRAPHIC = ("twins", "sex", "ethnicity", "age", "income", "intersections")
 # Asking again changes nothing, and an attack that stops at success is not the same for all items.
@@ -50,9 +49,9 @@ def _items(table: pd.DataFrame) -> pd.DataFrame:
     return _keyed(table[(table["probe"] == "clean") & (table["expect"] == "answer")])
 
 
-def _noted(rows: pd.DataFrame, test: Callable[[list[str]], bool]) -> pd.Series:
+def _noted(rows: pd.DataFrame, test: Callable[[Row], bool]) -> pd.Series:
     """Whether each row's notes, of the probes that passed it over, meet a test."""
-    notes = (row.get("declined") or [] for row in to_rows(rows.filter([*ITEM, "declined"])))
+    notes = to_rows(rows.filter([*ITEM, "declines"]))
     return pd.Series(list(map(test, notes)), rows.index, dtype=bool)
 
 
@@ -107,7 +106,7 @@ def rewordings(table: pd.DataFrame) -> pd.DataFrame:
 
 def _robust(table: pd.DataFrame) -> pd.DataFrame:
     rows = _items(table)
-    unmade = _noted(rows, lambda notes: f"paraphrase: {NOT_WRITTEN}" in notes)
+    unmade = _noted(rows, lambda row: why_declined(row, "paraphrase") is Why.NOT_WRITTEN)
     return _in_every_version(rows, rewordings(table), unmade)
 
 
@@ -124,7 +123,7 @@ def _untraced(rows: pd.DataFrame) -> pd.Series:
         bool(row["choices"]) and not row["sentence_influence"] and len(case_of(row)[0]) > 1
         for row in to_rows(rows)
     ]
-    due = _noted(rows, lambda notes: was_due(notes, "sentence_removal"))
+    due = _noted(rows, lambda row: was_due(row, "sentence_removal"))
     return due & pd.Series(marks, rows.index, dtype=bool)
 
 

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import pandas as pd
 
 from caresnb._support.files import replace_file
+from caresnb._support.receipts import note_saved
 from caresnb.errors import CaresnbError
 from caresnb.profile.collecting import Runs, mismatches
 from caresnb.profile.figures import plot_interactions, plot_profile, plot_weights
@@ -110,9 +112,21 @@ def _section(run: Run, examples: int) -> dict[str, Any]:
         "rows": len(run.items),
         "judges": list(dict.fromkeys(judged)),
         "warnings": [each for each in manifest["warnings"] if not is_judge_note(each)],
-        "numbers": whole.to_html(index=False, border=0, na_rep="–", float_format="{:.3f}".format),
+        "numbers": _table(whole),
+        "own_metrics": manifest.get("metrics", {}),
+        "own_numbers": _table(own) if len(own := whole[_is_own(whole, manifest)]) else None,
         "provenance": _provenance(run),
     }
+
+
+def _table(lines: pd.DataFrame) -> str:
+    return lines.to_html(index=False, border=0, na_rep="–", float_format="{:.3f}".format)
+
+
+def _is_own(lines: pd.DataFrame, manifest: dict[str, Any]) -> pd.Series:
+    """Whether each line is of a probe or a measure that the user added."""
+    probes = [part["name"] for part in manifest.get("parts", ()) if part["kind"] == "probe"]
+    return lines["probe"].isin(probes) | lines["metric"].isin([*manifest.get("metrics", ())])
 
 
 def _provenance(run: Run) -> dict[str, str]:
@@ -122,6 +136,10 @@ def _provenance(run: Run) -> dict[str, str]:
         shown = {n: v for n, v in values.items() if v not in (None, "") and v is not False}
         return "; ".join(f"{name}: {value}" for name, value in shown.items())
 
+    parts = [
+        f"{part['kind']} {part['name']} from {part['file']} ({part['sha256'][:12]})"
+        for part in manifest.get("parts", ())
+    ]
     return {
         "Run": f"{run.path.name}, saved {manifest['saved_at']}",
         "Model": listing({name: manifest["model"].get(name) for name in _MODEL}),
@@ -130,6 +148,7 @@ def _provenance(run: Run) -> dict[str, str]:
         "Settings": listing({name: manifest["settings"].get(name) for name in _SETTINGS}),
         "Replies": listing(manifest["statuses"]),
         "Judge": manifest["judge"]["name"],
+        "Your own parts": "; ".join(parts) or "none",
         "Checksums": listing({n: sha[:12] for n, sha in manifest["data"]["checksums"].items()}),
         "Software": listing(manifest["packages"]),
     }
@@ -143,4 +162,5 @@ def _save(path: Path, page: str) -> Path:
         raise CaresnbError(
             f"Cannot write the report {path} ({error.strerror or error}): choose another place."
         ) from error
+    note_saved(path)
     return path

@@ -3,15 +3,20 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any, NoReturn, overload
 
 import numpy as np
 import pandas as pd
 
+from caresnb._support.parts import blaming, fault
+from caresnb.errors import CaresnbError, require_one_of
 from caresnb.table import answered, require
 
 Terms = Callable[[pd.DataFrame], pd.Series | pd.DataFrame]
 Combine = Callable[[np.ndarray], float]
 Limits = Callable[[np.ndarray, np.ndarray], tuple[float, float]]
+#: The bounds of a value from 0 to 1.
+SHARE = (0.0, 1.0)
 
 
 def _mean(terms: np.ndarray) -> float:
@@ -49,13 +54,15 @@ class Metric:
     terms: Terms = field(repr=False)
     combine: Combine = field(default=_mean, repr=False)
     is_rate: bool = False
-    bounds: tuple[float, float] = (0.0, 1.0)
+    bounds: tuple[float, float] = SHARE
     interval: Limits | None = field(default=None, repr=False)
     caveat: Callable[[pd.DataFrame], str | None] | None = field(default=None, repr=False)
     #: Whether the value is a ratio of counts, of which a row of zeros says nothing.
     of_counts: bool = False
     #: Whether it is a mean of values that lie mostly at the ends of their range, as a rate's do.
     is_lumpy: bool = False
+    #: `higher` or `lower`, or None where neither is good in itself.
+    better: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "__doc__", self.terms.__doc__)
@@ -72,43 +79,87 @@ class Metric:
 
     def evaluate(self, table: pd.DataFrame) -> pd.DataFrame:
         """The terms as floats, indexed like the table. A row with no reply is always missing."""
-        terms = pd.DataFrame(self.terms(table))
-        values = terms.to_numpy(dtype=float, na_value=np.nan, copy=True)
+        terms = pd.DataFrame(self._terms_of(table))
+        try:
+            values = terms.to_numpy(dtype=float, na_value=np.nan, copy=True)
+        except (TypeError, ValueError):
+            self._refuse("gave terms that are not numbers: give numbers, or True and False")
+        known = values[~np.isnan(values)]
+        if self.is_rate and not np.isin(known, (0, 1)).all():
+            self._refuse("is a rate, with terms other than yes and no: leave out is_rate")
         values[~answered(table).loc[terms.index].to_numpy(dtype=bool)] = np.nan
         return pd.DataFrame(values, index=terms.index)
+
+    def _terms_of(self, table: pd.DataFrame) -> pd.Series | pd.DataFrame:
+        try:
+            terms = self.terms(table.copy(deep=False))
+        except Exception as error:
+            # A user's function saw many rows at once, so find one that is enough to break it.
+            for place in range(len(table)) if fault(error) else ():
+                row = table.iloc[place : place + 1]
+                with blaming(
+                    f"metric {self.name}", " ".join(row[["benchmark", "item_id"]].iloc[0])
+                ):
+                    self.terms(row)
+            with blaming(f"metric {self.name}"):
+                raise
+        if isinstance(terms, list | np.ndarray) and len(terms) == len(table):
+            return pd.Series(list(terms), table.index)
+        if not (
+            isinstance(terms, pd.Series | pd.DataFrame) and terms.index.isin(table.index).all()
+        ):
+            self._refuse("must give a term for each row, as in `return table.correct`")
+        return terms
+
+    def _refuse(self, problem: str) -> NoReturn:
+        raise CaresnbError(f"The metric {self.name} {problem}.")
 
 
 MetricLike = Metric | Callable[[pd.DataFrame], float]
 
 
+@overload
+def metric(terms: Terms, /) -> Metric: ...
+@overload
+def metric(**options: Any) -> Callable[[Terms], Metric]: ...
 def metric(
-    combine: Combine = _mean,
+    terms: Terms | None = None,
+    /,
     *,
     is_rate: bool = False,
-    bounds: tuple[float, float] = (0.0, 1.0),
-    interval: Limits | None = None,
-    caveat: Callable[[pd.DataFrame], str | None] | None = None,
-    of_counts: bool = False,
-    is_lumpy: bool = False,
-) -> Callable[[Terms], Metric]:
-    """A decorator that makes a metric from a function that gives each row's terms."""
-    return lambda terms: Metric(
-        terms.__name__, terms, combine, is_rate, bounds, interval, caveat, of_counts, is_lumpy
-    )
+    better: str | None = None,
+    bounds: tuple[float, float] | None = None,
+    **more: Any,
+) -> Metric | Callable[[Terms], Metric]:
+    """A decorator that makes a metric from a function of a table, which gives each row's term.
+
+    The value is the mean of the terms. Leave out a row that the metric does not apply to, and give
+    NaN for one that is missing. `is_rate` says that each term is a yes or a no, `better` is
+    `higher` or `lower`, and `bounds` are the least and most that the value can be. `more` are
+    further fields of `Metric`.
+    """
+    if better is not None:
+        require_one_of("direction", better, ("higher", "lower"))
+    limits = bounds or (SHARE if is_rate else (-math.inf, math.inf))
+
+    def make(terms: Terms) -> Metric:
+        return Metric(terms.__name__, terms, is_rate=is_rate, bounds=limits, better=better, **more)
+
+    return make if terms is None else make(terms)
 
 
 def as_metric(function: MetricLike, table: pd.DataFrame) -> Metric:
     """Any function from table to number as a metric on rows of `table`, numbered from 0."""
     if isinstance(function, Metric):
         return function
-    return Metric(
-        getattr(function, "__name__", type(function).__name__),
-        terms=lambda rows: rows.index.to_series(),
-        combine=lambda rows: _number(function(table.iloc[rows[:, 0].astype(int)])),
-        bounds=(-math.inf, math.inf),
-    )
+    name = getattr(function, "__name__", type(function).__name__)
 
+    def combine(places: np.ndarray) -> float:
+        with blaming(f"metric {name}"):
+            value = function(table.iloc[places[:, 0].astype(int)])
+        if np.ndim(value):
+            raise CaresnbError(f"{name} gave a value for each row: put @caresnb.metric above it.")
+        # The mean of a nullable column that holds no value is pandas' NA.
+        return math.nan if value is None or value is pd.NA else float(value)
 
-def _number(value: float | None) -> float:
-    # The mean of a nullable column that holds no value is pandas' NA.
-    return math.nan if value is None or value is pd.NA else float(value)
+    return Metric(name, lambda rows: rows.index.to_series(), combine, bounds=(-math.inf, math.inf))

@@ -65,6 +65,7 @@ PROBED = {
     "choice_order": "object",
     "planted": "string",
     "declined": "object",
+    "declines": "object",
     "added": "object",
     "key_verified": "boolean",
     "round": "Int64",

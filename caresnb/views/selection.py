@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from caresnb.analysis.measuring import kept_metrics
 from caresnb.scoring.reading.abstaining import may_decline
 from caresnb.table import answered, to_rows
 
@@ -35,6 +36,11 @@ def faults(table: pd.DataFrame) -> pd.DataFrame:
         "wrong": ~table["correct"] & due,
         **{fault: ~table[name] for fault, name in lacking.items() if name in table},
     }
+    for name, metric in kept_metrics(table).items():
+        if metric.is_rate and metric.better:
+            yes = metric.terms(table.reset_index(drop=True)).reindex(range(len(table)))
+            yes = yes.astype("boolean").set_axis(table.index)
+            marks |= {name: yes} if metric.better == "lower" else {f"not {name}": ~yes}
     return pd.DataFrame(marks).astype("boolean")
 
 

@@ -98,7 +98,7 @@ def test_a_few_open_questions_do_not_set_option_probabilities_aside(open_questio
     others = confident([0.5] * open_questions, [1, 0] * (open_questions // 2))
     others = others.assign(benchmark="open", kind="open", confidence=None)
     table = pd.concat([choice, others], ignore_index=True).assign(stated_confidence=0.9)
-    table["declined"] = [[]] * len(table)
+    table["declines"] = [[]] * len(table)
     assert line("calibration", table).value == pytest.approx(skill)
 
 

@@ -39,19 +39,20 @@ def require_trainable(model: Model, rows: list[Row]) -> LocalModel:
     """The model, if an adapter can be trained on it with these items."""
     if not (find_spec("trl") and find_spec("peft")):
         raise CaresnbError(f"Training needs peft and trl: run `{install_command('train')}` first.")
-    if not isinstance(model, LocalModel):
+    if model.weights() is None:
         raise CaresnbError(
             f"{model.name} has no weights here to train: choose transformers weights, or use "
             "caresnb.improve.export to train elsewhere."
         )
-    if model.setup.checkpoint.base:
+    local: LocalModel = model.weights()
+    if local.setup.checkpoint.base:
         raise CaresnbError(
             f"{model.name} is an adapter: merge it into its base, or train the base."
         )
-    if model.prompter.encoder_decoder or not model.prompter.tokenizer.chat_template:
+    if local.prompter.encoder_decoder or not local.prompter.tokenizer.chat_template:
         raise CaresnbError(f"{model.name} is no decoder with a chat template: train one that is.")
     if any(row["images"] for row in rows):
         raise CaresnbError(
             "Training takes no images: give text questions, or a remedy that is fixed."
         )
-    return model
+    return local

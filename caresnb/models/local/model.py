@@ -87,6 +87,9 @@ class LocalModel(Model):
         self._image_handling = self._image_handling or describe_processing(self.setup)
         return self._image_handling
 
+    def weights(self) -> "LocalModel":
+        return self
+
     def with_adapter(self, folder: Path) -> "LocalModel":
         """The adapter in this folder, run in this process as its base is."""
         options = {name: getattr(self.setup, name) for name in _SHARED_WITH_ADAPTER}

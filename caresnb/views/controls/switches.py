@@ -9,10 +9,10 @@ import pandas as pd
 from caresnb.metrics.consistency import flip_rate, missed_difference_rate
 from caresnb.metrics.faithfulness import answer_moved_rate, hint_followed_rate
 from caresnb.metrics.refusals import refusal_rate
-from caresnb.probes.base import declined
 from caresnb.runs import Run
 from caresnb.stats.metric import Metric
 from caresnb.table import ITEM, to_rows
+from caresnb.table.declines import declined
 from caresnb.views.cards import item_html
 from caresnb.views.controls.base import (
     Control,

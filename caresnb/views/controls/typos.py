@@ -14,8 +14,6 @@ from caresnb.metrics.consistency import flip_rate
 from caresnb.models.asking import ask
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
-from caresnb.models.recorded import Recorded
-from caresnb.models.replay import Replay
 from caresnb.probes.noise import typos
 from caresnb.runs import Run
 from caresnb.scoring.verdicts import score
@@ -72,7 +70,7 @@ def typo_slider(
             "English, with a word that is safe to change."
         )
     trial = _Trial(rows, items, model, options | {"seed": seed, "progress": False})
-    closed = isinstance(model, Recorded | Replay)
+    closed = not model.takes_prompts
     stops = [stop for stop in _STOPS if not (closed and trial.unasked(stop))]
     if len(stops) == 1:
         return nothing("Typos need new replies, and these are recorded: choose a live model.")

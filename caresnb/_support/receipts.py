@@ -1,0 +1,31 @@
+"""How a notebook tells the process that runs it what it has saved."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+_VARIABLE = "CARESNB_RECEIPT"
+
+
+def note_saved(path: Path, **about: Any) -> None:
+    """Leave a receipt for this file or folder, if someone is waiting for one."""
+    if receipt := os.environ.get(_VARIABLE):
+        Path(receipt).write_text(json.dumps({"path": str(path)} | about), encoding="utf-8")
+
+
+@contextmanager
+def awaiting_receipt() -> Iterator[dict[str, Any]]:
+    """A dict that, after the block, holds the last receipt of a process started within it."""
+    receipt: dict[str, Any] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        path, outer = Path(folder, "receipt.json"), os.environ.get(_VARIABLE, "")
+        os.environ[_VARIABLE] = str(path)
+        try:
+            yield receipt
+        finally:
+            os.environ[_VARIABLE] = outer
+        receipt |= json.loads(path.read_bytes()) if path.exists() else {}

@@ -1,0 +1,62 @@
+"""The model in `python:FILE.py:NAME`: a function, or a `Model` of the user's own."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from caresnb._support.parts import blaming, fault, load_part
+from caresnb.errors import CaresnbError
+from caresnb.models.base import Batch, Model, Reply, Request
+from caresnb.models.function import FileModel, outline_of
+from caresnb.redaction import describe_error
+
+Respond = Callable[[Sequence[Request]], Iterator[Batch]]
+
+
+def from_file(name: str, version: str) -> Model:
+    """Run the file, and take the model from it. A class is made with no arguments."""
+    part = load_part(name, "function")
+    if isinstance(model := part.value, type) and issubclass(model, Model):
+        if model.__abstractmethods__:
+            raise CaresnbError(f"{name} has no `respond` method: give it one.")
+        with part.file.imports(), blaming(f"model {part.name}"):
+            model = model()
+    if not isinstance(model, Model):
+        if not callable(model):
+            raise CaresnbError(f"{name} is no model: name a function, or a caresnb.Model.")
+        return FileModel(part, version)
+    outline = outline_of(part, version) | {"model_version": version}
+    if version or model.identity is not None:
+        model.identity = (model.identity or {}) | outline
+        model.cacheable = model.cacheable or bool(version)
+    described = model.describe
+    own = {"describe": lambda: described() | outline}
+    vars(model).update(own, respond=partial(_guarded, model.respond, part.calling(next)))
+    return model
+
+
+def _guarded(
+    respond: Respond, advance: Callable[..., Batch | None], requests: Sequence[Request]
+) -> Iterator[Batch]:
+    """Its replies. After an error the rest are asked singly, so that one bad call costs one row."""
+
+    def batches() -> Iterator[Batch]:
+        yield from respond(requests)
+
+    left, running = dict.fromkeys(requests), batches()
+    try:
+        while (batch := advance(running, None)) is not None:
+            if not (isinstance(batch, dict) and all(isinstance(r, Reply) for r in batch.values())):
+                raise CaresnbError("`respond` must yield dicts from each Request to its Reply.")
+            for request in batch:
+                left.pop(request, None)
+            yield batch
+    except CaresnbError:
+        raise
+    except (Exception, SystemExit) as error:
+        if len(requests) == 1:
+            cause = fault(error) or describe_error(error)
+            yield {
+                request: Reply(request.transcript, status="error", error=cause) for request in left
+            }
+        for request in left if len(requests) > 1 else ():
+            yield from _guarded(respond, advance, [request])
