@@ -1,7 +1,10 @@
 """The package as a user installs it: built, far from the checkout, under awkward paths."""
 
+import hashlib
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -13,7 +16,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from notebook_tools import DIMENSIONS, ROOT
+from notebook_tools import DIMENSIONS, ROOT, line, only_run
 
 JUNK = [
     "notebooks/.ipynb_checkpoints/start-checkpoint.ipynb",
@@ -87,12 +90,36 @@ def test_the_sdist_and_the_wheel_hold_everything_and_no_junk(source, built):
     assert in_wheel == {f"caresnb/{name}" for name in needed}
 
 
-def test_the_wheel_works_alone_whatever_kernel_the_user_has_registered(built, tmp_path):
+@pytest.fixture
+def installed(built, tmp_path):
     """The wheel is unpacked into a new environment that borrows this one's libraries."""
     programs, libraries = new_environment(tmp_path / "env à part")
     with zipfile.ZipFile(built[1]) as archive:
         archive.extractall(libraries)
     (libraries / "borrowed.pth").write_text(sysconfig.get_path("purelib"), "utf-8")
+    return programs, libraries
+
+
+EXTENDING = (ROOT / "docs/extending.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("command", re.findall(r"^papermill .*", EXTENDING, re.MULTILINE))
+def test_each_way_to_extend_it_works_from_the_wheel(command, installed, tmp_path):
+    python, folder = installed[0] / "python", tmp_path / "work"
+    shutil.copytree(installed[1] / "caresnb/notebooks", folder / "notebooks")
+    for code, name in re.findall(r"```python\n(# (\w+\.py)\n.*?)```", EXTENDING, re.DOTALL):
+        (folder / name).write_text(code, "utf-8")
+    run(python, "-m", *shlex.split(command), folder=folder)
+    saved = only_run(folder / "outputs")
+    assert saved.summary.value.notna().any()
+    for file in re.findall(r"python:(\w+\.py)", command):
+        assert hashlib.sha256((folder / file).read_bytes()).hexdigest() in str(saved.manifest)
+    if "shouted" in command:
+        assert line(saved, "says_b", probe="shouted").n == 80
+
+
+def test_the_wheel_works_alone_whatever_kernel_the_user_has_registered(installed, tmp_path):
+    programs, libraries = installed
     foreign = tmp_path / "jupyter" / "kernels" / "python3"
     foreign.mkdir(parents=True)
     spec = {"argv": ["no-such-python"], "display_name": "Another", "language": "python"}
@@ -105,7 +132,7 @@ def test_the_wheel_works_alone_whatever_kernel_the_user_has_registered(built, tm
     # The slow test runs the real lessons. These only say whose caresnb their kernel has.
     for name in [*DIMENSIONS, "trust_profile"]:
         notebook = nbformat.read(folder / f"{name}.ipynb", 4)
-        where = "import importlib.util as u; print('Saved', u.find_spec('caresnb').origin)"
+        where = "import caresnb; caresnb._support.receipts.note_saved(caresnb.__file__)"
         noise = "get_ipython().kernel.log.error('As when Jupyter interrupts a closing kernel.')"
         notebook.cells = [nbformat.v4.new_code_cell(f"{where}\n{noise}")]
         nbformat.write(notebook, folder / f"{name}.ipynb")
@@ -115,7 +142,7 @@ def test_the_wheel_works_alone_whatever_kernel_the_user_has_registered(built, tm
     assert Path(result.stdout.strip()) == libraries / "caresnb" / "__init__.py"
     assert len(list(folder.glob("outputs/demo/notebooks-*/*.ipynb"))) == 7
     lines = result.stderr.splitlines()
-    assert [line for line in lines if ": running" not in line and ": done in" not in line] == []
+    assert [each for each in lines if ": running" not in each and ": done in" not in each] == []
 
 
 @pytest.mark.slow
