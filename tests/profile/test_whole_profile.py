@@ -8,6 +8,7 @@ import pytest
 from notebook_tools import DIMENSIONS, ROOT, execute, papermill, path_of, slow
 
 from caresnb import CaresnbError, CaresnbWarning, open_run, profile, run_audit
+from caresnb._support.receipts import note_saved
 from caresnb.cli import main
 
 
@@ -97,10 +98,11 @@ def test_the_notebook_needs_no_model(outputs, tmp_path):
 
 
 def test_progress_in_a_notebook_does_not_look_like_an_error(tmp_path, monkeypatch, capsys):
-    saved = nbformat.v4.new_output("stream", text="Saved somewhere")
-    done = nbformat.v4.new_notebook(metadata={"papermill": {}})
-    done.cells = [nbformat.v4.new_code_cell(outputs=[saved])]
-    monkeypatch.setattr("papermill.execute_notebook", lambda *_, **__: done)
+    def execute(*_, **__):
+        note_saved(tmp_path)
+        return nbformat.v4.new_notebook(metadata={"papermill": {}})
+
+    monkeypatch.setattr("papermill.execute_notebook", execute)
     monkeypatch.setattr("IPython.get_ipython", object)
     run_audit("demo", output_dir=tmp_path)
     printed = capsys.readouterr()
