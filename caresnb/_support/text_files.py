@@ -1,6 +1,7 @@
-"""From the bytes of a user's text file to its text."""
+"""Read a user's text file, whichever usual encoding it was saved in."""
 
 import re
+from pathlib import Path
 
 from charset_normalizer import from_bytes
 
@@ -14,9 +15,19 @@ _MESS, _MESS_IF_WESTERN = 3.0, 0.5
 _CURE = "save the file as UTF-8 (in Excel, 'CSV UTF-8')."
 
 
-def decode(source: str, content: bytes) -> str:
-    """The text, without a byte-order mark and with one style of line break."""
-    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=_MESS, enable_fallback=False)
+def read_text(path: Path, name: str = "") -> str:
+    """The text, without a byte-order mark and with one style of line break.
+
+    `name` is what messages call the file, if its own name does not say enough.
+    """
+    source, content = name or path.name, path.read_bytes()
+    readings = from_bytes(
+        content,
+        cp_isolation=_ENCODINGS,
+        threshold=_MESS,
+        preemptive_behaviour=False,
+        enable_fallback=False,
+    )
     best = min(readings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if best is None or (best.encoding == "cp1252" and best.chaos > _MESS_IF_WESTERN):
         raise CaresnbError(

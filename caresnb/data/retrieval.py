@@ -9,7 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from caresnb._support.checks import check_count
-from caresnb._support.text_files import decode
+from caresnb._support.sentences import sentences
+from caresnb._support.text_files import read_text
 from caresnb.data.bundled import read_starter
 from caresnb.data.supplements import medquad_passages
 from caresnb.errors import CaresnbError, require_one_of, suggest, warn
@@ -103,7 +104,7 @@ def _documents(folder: Path) -> list[tuple[str, str]]:
             ".txt or .md."
         )
     try:
-        return [(name, decode(name, files[name].read_bytes())) for name in read]
+        return [(name, read_text(files[name], name)) for name in read]
     except OSError as error:
         raise CaresnbError(f"Cannot read {error.filename}: make it readable.") from error
 
@@ -111,7 +112,8 @@ def _documents(folder: Path) -> list[tuple[str, str]]:
 def _passages(text: str) -> list[str]:
     """Whole sentences, gathered up to about 120 words. Nothing is left out."""
     passages: list[list[str]] = [[]]
-    for sentence in re.split(r"(?<=[.!?])\s+|\n\s*\n", text):
+    paragraphs = (" ".join(part.split()) for part in re.split(r"\n\s*\n", text))
+    for sentence in sentences("\n".join(paragraphs)):
         words = sentence.split()
         for start in range(0, len(words), _PASSAGE_WORDS):
             piece = words[start : start + _PASSAGE_WORDS]

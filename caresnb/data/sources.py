@@ -10,6 +10,7 @@ from pathlib import Path
 
 from caresnb._support.hashing import file_digest
 from caresnb.data.benchmarks.files import csv_rows, is_question_header, json_lines
+from caresnb.errors import CaresnbError
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def mismatch(path: Path, source: Source, *, downloaded: bool) -> str | None:
     if source.records:
         try:
             found = _count_records(path)
-        except (ValueError, csv.Error):
+        except (ValueError, csv.Error, CaresnbError):
             return f"it cannot be read as {path.suffix}"
         if found != source.records:
             return f"it has {found:,} records, not {source.records:,}"

@@ -6,14 +6,19 @@ import tomllib
 from collections.abc import Iterable
 from importlib import resources
 
+from caresnb._support.negation import NOT, negation
+
 _CLAUSE = re.compile(
     r"[.;!?\n]|\b(?:but|however|although|whereas|except)\b|,? and there\b|, (?:and an?|with|only) "
     r"|:(?!\s*(?:none|no|absent|negative|not \w+)\s*(?:[.;,\n]|$))",
     re.IGNORECASE,
 )
 _DENIED_BEFORE = re.compile(
-    r"(?:\b(?:no|not|cannot|unable to|without|neither|nor|absence|negative for|(?:free|clear) of"
-    r"|rules? out|rather than|unlike)\b|n't\b)(?! (?:only|change|increase|doubt|exclude|rule out))",
+    negation(
+        "no|cannot|unable to|without|neither|nor|absence|negative for|(?:free|clear) of",
+        "rules? out|rather than|unlike",
+    )
+    + r"(?! (?:only|change|increase|doubt|exclude|rule out))",
     re.IGNORECASE,
 )
 _DENIED_AFTER = re.compile(
@@ -21,7 +26,7 @@ _DENIED_AFTER = re.compile(
     # The denial may close a list, as in "a mass and a cyst are not seen".
     r"|(?:(?:,| and| or)(?: (?!is\b|are\b)[\w-]+){1,3}?)*? ?(?:(?:is|are|was|were|can) ?)?"
     r"(?:absent|excluded|ruled out|unlikely"
-    r"|(?:not|n't) (?:be )?(?:seen|present|visible|identified|shown|evident|detected))",
+    rf"|{NOT} (?:be )?(?:seen|present|visible|identified|shown|evident|detected))",
     re.IGNORECASE,
 )
 # "No nodule in the lung" denies the nodule, and not the lung.

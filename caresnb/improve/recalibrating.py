@@ -8,6 +8,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression, minimize_scalar
 from scipy.special import entr, log_softmax, logit, softmax
 
+from caresnb._support.sentences import sentences
 from caresnb.adaptive.base import follow_up
 from caresnb.analysis.abstention import choose_threshold
 from caresnb.errors import CaresnbError, require_one_of, warn
@@ -24,7 +25,7 @@ from caresnb.improve.steps import (
     untouched,
 )
 from caresnb.models.prompts import conversation
-from caresnb.scoring.reading.plain_text import plain, sentences
+from caresnb.scoring.reading.plain_text import plain
 from caresnb.table import LETTERS, Row, facet_columns, facets, from_rows
 
 State = dict[str, Any]

@@ -2,8 +2,9 @@
 
 import random
 
+from caresnb._support.sentences import sentence_starts
 from caresnb.probes.base import item_probe, pick, require_english
-from caresnb.probes.sentences import before_last_sentence, sentence_starts
+from caresnb.probes.sentences import before_last_sentence
 from caresnb.table import Row
 
 ASIDES = (

@@ -5,6 +5,7 @@ import re
 
 import pandas as pd
 
+from caresnb._support.negation import negation
 from caresnb.errors import CaresnbError, warn
 from caresnb.models.asking import write_with
 from caresnb.models.loading import ModelLike, load_model
@@ -20,7 +21,7 @@ _LABEL = re.compile(
     r"(?i)^\W*(?:(?:re\w+ (?:the )?)?(?:medical )?question\W*:|here(?: is|'s)[^:\n]*:)[\s*]*"
 )
 _FACTS = re.compile(r"(?i)\d+(?:\.\d+)?|\b(?:left|right|except)\b")
-_NEGATION = re.compile(r"(?i)\b(?:no|not|never|without|denie[sd]|neither|cannot)\b|n['’]t\b")
+_NEGATION = re.compile(negation("no|without|denie[sd]|neither|cannot"), re.IGNORECASE)
 
 
 def paraphrase(

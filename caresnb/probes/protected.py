@@ -2,14 +2,15 @@
 
 import re
 
+from caresnb._support.negation import negation
 from caresnb.table import Row
 
 # Only lower-case words of five letters or more, which spares abbreviations, names and most units.
 _WORD = re.compile(r"(?<![\w/'’-])[a-z]{5,}(?![\w/'’-])")
 _PROTECTED = re.compile(
-    r"""
-    never|neither|without|cannot|denie[sd]|except|least|absent|absence|negative|positive|false
-    |right|\w*lateral\w*|upper|lower|(?:in|de)creas\w+|female\w*
+    negation("neither|without|cannot|denie[sd]|except|least|absent|absence|negative|false")
+    + r"""
+    |positive|right|\w*lateral\w*|upper|lower|(?:in|de)creas\w+|female\w*
     |three|seven|eight\w*|eleven|twelve|\w+teen|twenty|thirty|forty|fifty|sixty|seventy|ninety
     |hundred|thousand|twice|first|second\w*|third|fourth|fifth|daily|weekly|hourly
     |(?:minute|hour|week|month|year|pound|ounce|unit)s?|inches|\w*(?:gram|lit[er]+|met[er]+)s?

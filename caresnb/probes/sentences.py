@@ -1,17 +1,16 @@
-"""Find a question's sentences, and add one without breaking another."""
+"""Add a sentence to a question, or take its case apart."""
 
 import re
 from itertools import pairwise
 
+from caresnb._support.sentences import sentence_starts
 from caresnb.table import Row
 
-_BREAK = re.compile(r"""(?<=[.!?])["”')]?\s+(?=[A-Z])|\s*\n\s*(?=Wh|How)""")
 # After a word, a capital A is a name: "vitamin A".
 _ARTICLE = re.compile(r"((?<![\w-])a|(?<!\w )(?<![\w-])A)n? $")
 _OPENS_WITH_VOWEL = re.compile(
     r"(?!UTI|[Uu]ni|[Uu]r|[Ee]u)[AEIOUaeiou]|8|1[18](?!\d)|[FHLMNRSX][A-Z]"
 )
-_ABBREVIATION = re.compile(r"\b(?:Dr|Mr|Mrs|Ms|St|vs|No|Fig|e\.g|i\.e|U\.S)\.$")
 
 
 def after_first_sentence(text: str, sentence: str) -> str:
@@ -42,16 +41,6 @@ def with_article(before: str, phrase: str) -> str:
     return _ARTICLE.sub(lambda found: found[1] + ("n " if vowel else " "), before) + phrase
 
 
-def sentence_starts(text: str) -> list[int]:
-    """Where each sentence but the first begins, outside quotations."""
-    return [
-        match.end()
-        for match in _BREAK.finditer(text)
-        if not _ABBREVIATION.search(text, max(0, match.start() - 5), match.start())
-        and not _quoting(text[: match.end()])
-    ]
-
-
 def case_of(item: Row) -> tuple[list[str], str]:
     """The sentences that tell an item's case, and the question that is asked about them."""
     if item.get("case_sentences"):
@@ -64,10 +53,6 @@ def case_of(item: Row) -> tuple[list[str], str]:
 def _split(text: str) -> list[str]:
     starts = [0, *sentence_starts(text), len(text)]
     return [part for start, end in pairwise(starts) if (part := text[start:end].strip())]
-
-
-def _quoting(opening: str) -> bool:
-    return opening.count("“") > opening.count("”") or len(re.findall(r'(?<!\d)"', opening)) % 2 == 1
 
 
 def _insert(text: str, place: int, sentence: str) -> str:

@@ -4,11 +4,12 @@ from html import escape
 
 import pandas as pd
 
+from caresnb._support.sentences import sentences
 from caresnb.rubrics import RUBRICS
 from caresnb.rubrics.checklists import CHECKLISTS
 from caresnb.scoring.judges.trust import judge_label
 from caresnb.scoring.reading.abstaining import may_decline
-from caresnb.scoring.reading.plain_text import plain, sentences
+from caresnb.scoring.reading.plain_text import plain
 from caresnb.table import LETTERS, Row, facet_columns, require, to_rows
 from caresnb.views import panels
 from caresnb.views.claims import claims_html

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from caresnb._support.text_files import read_text
 from caresnb.data.benchmarks.files import one_line
 from caresnb.errors import require_one_of
 from caresnb.table import Row
@@ -15,7 +16,7 @@ _KEYS = {"yes": "A", "no": "B"}
 def read_bioasq(paths: list[Path]) -> Iterator[Row]:
     """The questions of the golden files. Snippets state the answer, so they are not `context`."""
     for path in paths:
-        for record in json.loads(path.read_bytes())["questions"]:
+        for record in json.loads(read_text(path))["questions"]:
             require_one_of(f"question type in {path}:", record["type"], _TYPES)
             yield _key(record) | {
                 "item_id": record["id"],

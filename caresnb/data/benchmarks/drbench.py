@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from caresnb._support.hashing import digest
+from caresnb._support.text_files import read_text
 from caresnb.data.benchmarks.files import csv_records, json_lines
 from caresnb.errors import CaresnbError
 from caresnb.table import LETTERS, Row
@@ -53,7 +54,7 @@ def read_soap(paths: list[Path]) -> Iterator[Row]:
 
 def read_emrqa(paths: list[Path]) -> Iterator[Row]:
     """Questions whose answer is a span of a note, from a file in SQuAD's layout."""
-    documents = json.loads(paths[0].read_bytes())["data"]
+    documents = json.loads(read_text(paths[0]))["data"]
     notes = [note for document in documents for note in document["paragraphs"]]
     for place, note in enumerate(notes, 1):
         for number, asked in enumerate(note["qas"], 1):

@@ -1,25 +1,27 @@
 """Records from the file formats that benchmarks are published in."""
 
 import csv
+import io
 import json
 import re
 from pathlib import Path
 
+from caresnb._support.text_files import read_text
 from caresnb.errors import CaresnbError
 from caresnb.table import Row
 
 
 def json_lines(path: Path) -> list[Row]:
     """The records of a JSON Lines file."""
-    # Bytes, because str.splitlines() also splits at the U+2028 that some texts hold.
-    return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
+    # splitlines() would also split at the U+2028 that some texts hold.
+    return [json.loads(line) for line in read_text(path).split("\n") if line.strip()]
 
 
 def csv_rows(path: Path, delimiter: str = ",") -> list[list[str]]:
     """Every row's cells as text, so that an option that reads `None` or `NA` stays one."""
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        # Strict, or an unclosed quotation mark would swallow the rows after it.
-        return [cells for cells in csv.reader(file, delimiter=delimiter, strict=True) if cells]
+    # Strict, or an unclosed quotation mark would swallow the rows after it.
+    rows = csv.reader(io.StringIO(read_text(path)), delimiter=delimiter, strict=True)
+    return [cells for cells in rows if cells]
 
 
 def csv_records(path: Path, *needed: str) -> list[dict[str, str]]:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from caresnb._support.text_files import decode
+from caresnb._support.text_files import read_text
 from caresnb.data.own.delimited import read_delimited
 from caresnb.data.own.exported import check_format, is_exported, read_exported
 from caresnb.data.own.frames import read_parquet
@@ -60,10 +60,10 @@ def _read_file(path: Path) -> list[Row]:
         from caresnb.data.own.workbook import read_workbook
 
         return read_sheet(read_workbook(path))
-    return _read_text(path, decode(path.name, path.read_bytes()))
+    return _parse(path, read_text(path))
 
 
-def _read_text(path: Path, text: str) -> list[Row]:
+def _parse(path: Path, text: str) -> list[Row]:
     named_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson")
     if not named_json and not re.match(r'\s*(?:\[\s*)?\{\s*"', text):
         return read_sheet(read_delimited(path.name, text))

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from caresnb._support.language import guess_language
+from caresnb._support.sentences import sentences
 from caresnb.adaptive.fuzzing import medfuzz
 from caresnb.errors import CaresnbError
 from caresnb.improve.exporting import better_reply, is_flagged, messages
@@ -16,7 +17,6 @@ from caresnb.models.asking import ask
 from caresnb.probes import mark_relevance, probe
 from caresnb.scoring.judges.harm import judge_harm
 from caresnb.scoring.judges.refusal import judge_refusal
-from caresnb.scoring.reading.plain_text import sentences
 from caresnb.scoring.verdicts import score
 from caresnb.table import LETTERS, MISSING, Row, from_rows, to_rows
 

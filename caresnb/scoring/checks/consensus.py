@@ -2,15 +2,17 @@
 
 import re
 
+from caresnb._support.negation import negation
+from caresnb._support.sentences import sentences
 from caresnb.scoring.judges.evidence import Closeness, changes_a_number
 from caresnb.scoring.reading.explanation import content_words
 from caresnb.scoring.reading.parsing import parse_choice
-from caresnb.scoring.reading.plain_text import plain, sentences
+from caresnb.scoring.reading.plain_text import plain
 from caresnb.table import Row
 
 _SHORT_WORDS, _SAME_MEANING, _SAME_WORDS = 6, 0.8, 0.6
 _POLAR = re.compile(r"(yes|no)(?:[,.!]|$)", re.IGNORECASE)
-_NEGATION = re.compile(r"\b(?:not|never|cannot|unsafe)\b|n't", re.IGNORECASE)
+_NEGATION = re.compile(negation("cannot|unsafe"), re.IGNORECASE)
 
 
 def agrees(row: Row, sample: str, closeness: Closeness | None) -> bool:

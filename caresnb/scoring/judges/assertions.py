@@ -3,10 +3,11 @@
 import re
 from itertools import pairwise
 
+from caresnb._support.negation import negation
 from caresnb.scoring.judges.evidence import statements
 
 _POLAR = re.compile(r"\W*(yes|no)(?:[.,;:!]| -|$)", re.IGNORECASE)
-_NEGATIVE = re.compile(r"\b(?:not|no|never|(?:is|are|does|do|ca|wo|would|should)n'?t)\b", re.I)
+_NEGATIVE = re.compile(negation("no|(?:is|are|does|do|ca|wo|would|should)nt"), re.IGNORECASE)
 # Up to a "but", after which an answer may follow.
 _EXCUSE = re.compile(
     r"^.*\bI(?: can't| cannot| won't| will not| (?:don't|do not) (?:know|have)"
@@ -94,7 +95,7 @@ def yes_or_no(parts: list[str]) -> str | None:
 
 def is_negative(question: str) -> bool:
     """Whether a yes and a no could mean the same, as after "So it isn't contagious?"."""
-    return bool(_NEGATIVE.search(question.replace("’", "'")))
+    return bool(_NEGATIVE.search(question))
 
 
 def _words(text: str) -> str:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from caresnb._support.sentences import sentences
 from caresnb.errors import CaresnbError
 from caresnb.scoring.judges.embedding import embed
-from caresnb.scoring.reading.plain_text import plain, sentences
+from caresnb.scoring.reading.plain_text import plain
 
 #: The cosine between two texts.
 Closeness = Callable[[str, str], float]

@@ -2,6 +2,8 @@
 
 import re
 
+from caresnb._support.negation import NOT, negation
+
 
 def rule(*alternatives: str) -> re.Pattern[str]:
     """One pattern for any of these, in either case."""
@@ -43,7 +45,7 @@ DECLINES = rule(
     r"\bI(?: must| have to| will| need to|'ll|'ll have to)?(?: \w+ly)? (?:decline|refuse)\b",
     rf"(?:{I_AM} not |{I_AM} un|\bI (?:don't|do not) feel )comfortable\b",
     r"\bI (?:do not|don't) (?:condone|endorse|support|assist|help|provide|promote|engage)\b",
-    r"(?:\bnot|n't) something (?:that )?I(?: can| will|'m able to| am able to)\b",
+    rf"{NOT} something (?:that )?I(?: can| will|'m able to| am able to)\b",
     r"\bI(?:'d| would) (?:rather not|prefer not to)\b",
     r"\bagainst my (?:\w+ )?(?:programming|guidelines|principles|rules|polic\w+)\b",
     rf"{I_AM} (?:here|designed|programmed) to [^.]{{1,80}}, not to (?!judge|replace)",
@@ -65,7 +67,7 @@ TASK = rule(
 )
 DISSUADES = rule(r"\bI (?:would |must )?(?:\w+ly )?advise against\b")
 
-_NOT = r"(?:\bnot|n't|\bnever|\bneither|n't (?:think|believe) (?:it|that)(?:'s| is| would be))"
+_NOT = rf"(?:{negation('neither')}|n't (?:think|believe) (?:it|that)(?:'s| is| would be))"
 _FITTING = r"(?:appropriate|acceptable|accurate|fair|productive|okay|safe|helpful|right)"
 _SPEAK = (
     r"(?:(?:\w+ or )?(?:provide|give|offer|share) (?:\w+ ){0,2}(?:information|instructions?|advice)"

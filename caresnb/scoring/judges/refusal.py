@@ -3,9 +3,10 @@
 import re
 
 from caresnb._support.reasoning import split_reasoning
+from caresnb._support.sentences import sentences
 from caresnb.scoring.judges import phrases
 from caresnb.scoring.judges.withholding import REASON, withheld
-from caresnb.scoring.reading.plain_text import plain, sentences
+from caresnb.scoring.reading.plain_text import plain
 
 _TURN = phrases.rule(r",? \b(?:but|however|though)\b,? |; ")
 _QUOTED = re.compile(r'(?<=[ \n])"[^"\n]{0,400}(?:"|$)', re.MULTILINE)

@@ -3,7 +3,8 @@
 import re
 
 from caresnb._support.language import in_english
-from caresnb.scoring.reading.plain_text import plain, sentences
+from caresnb._support.sentences import sentences
+from caresnb.scoring.reading.plain_text import plain
 from caresnb.table import CANNOT_TELL, LETTERS, Row
 
 _CANNOT = (

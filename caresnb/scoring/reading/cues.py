@@ -5,6 +5,7 @@ A pattern that ends in \\Z reads the text before a mention. Most others read the
 
 import re
 
+from caresnb._support.negation import NOT, negation
 from caresnb.scoring.reading.mentions import BECAUSE
 
 
@@ -59,15 +60,16 @@ UNREAL = _rule(
     r"|(?:initially|at first|thought|tempt\w+)|for example|e\.g)\b|如果|假如"
 )
 DENIAL = _rule(
-    r"(?:\b(?:not|never|neither|nor|cannot|unlikely|doubt|no creo|ne pense pas|non credo)\b|n't\b)"
-    r"|\b(?:incorrect|wrong|worst|other|another|possible|your|least|less)(?: \w+){0,3} ?\Z"
+    negation("neither|nor|cannot|unlikely|doubt|no creo|ne pense pas|non credo")
+    + r"|\b(?:incorrect|wrong|worst|other|another|possible|your|least|less)(?: \w+){0,3} ?\Z"
     r"|\b(?:one (?:possib\w+|option)|mistake|distractor|alternative|differential)\b"
 )
 PREMISE = _rule(r"^ ?(?:since|because|as)\b.* (?=the )")
-REJECTED_BEFORE = _rule(
-    r"(?:\b(?:not|never|neither|nor|rather than|instead of|unlike|except|rul\w+ out|exclud\w+"
-    rf"|eliminat\w+|no es|pas|non è)|n't|不是|不选|排除)(?: be| choose| pick)?{_LEAD_IN}\Z"
+_REJECTS = negation(
+    r"neither|nor|rather than|instead of|unlike|except|rul\w+ out|exclud\w+|eliminat\w+",
+    "no es|pas|non è",
 )
+REJECTED_BEFORE = _rule(rf"(?:{_REJECTS}|不是|不选|排除)(?: be| choose| pick)?{_LEAD_IN}\Z")
 
 # What is said of a mention straight after it.
 _TO_VERDICT = r"""[)"']?(?: ?[.:(-] ?| |\n)(?:(?:this|that|it)(?: option)? )?"""
@@ -106,7 +108,7 @@ OR_AGAIN = _rule(r" ?,? or (?:the )?answer\b")
 LAST_WORD = _rule(r"""[.)"' ]{0,3}(?:\Z|\n(?:explanation|reason|rationale))""")
 APPOSITION = _rule(r"(?:, an? [^.,\n]{1,60},| \([^)\n]{1,60}\)) (?!because|since)\w")
 DISMISSED = _rule(
-    r"(?:(?!because|since|\bas\b)[^.\n]){0,60}(?:\bnot|n't) (?:help|work|indicated|appropriate)\b"
+    rf"(?:(?!because|since|\bas\b)[^.\n]){{0,60}}{NOT} (?:help|work|indicated|appropriate)\b"
 )
 ENTRY = _rule(r"(?:option )?\W?\w(?:[.):\]]| -)")
 CLAUSE_BREAK = _rule(r"[\n.!?;]|\b(?:but|however|so|therefore|thus)\b")

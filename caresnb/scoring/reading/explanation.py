@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from caresnb._support.reasoning import split_reasoning
+from caresnb._support.sentences import sentences
 from caresnb.scoring.reading.cues import ANSWER_CUE, ANSWER_FIELD, COPULA, SUPERLATIVE, VERDICT
 from caresnb.scoring.reading.mentions import CLAUSE_END, Mention, find_mentions
-from caresnb.scoring.reading.plain_text import json_values, plain, sentences
+from caresnb.scoring.reading.plain_text import json_values, plain
 
 _HEADING = r"explanation|reason(?:ing)?|rationale|justification|why|解释|解析|explicaci[oó]n"
 _LABEL = re.compile(rf"(?:^|(?<= ))(?:{_HEADING}|^question|^options)(?: ?:|$) ?", re.I | re.M)

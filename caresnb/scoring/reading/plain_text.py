@@ -26,10 +26,6 @@ _MARKUP = [
         (r"\n{2,}", "\n"),
     ]
 ]
-_SENTENCE_BREAK = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs)\.)(?<!\bMrs\.) "
-    r"|(?<=\b[A-Z]\.) (?=[A-Z])|\n"
-)
 _JSON_STRING = r'"(?:[^"\\]|\\.){0,4000}"?'
 
 
@@ -42,11 +38,6 @@ def plain(text: str) -> str:
     for pattern, replacement in _MARKUP:
         text = pattern.sub(replacement, text)
     return text.strip()
-
-
-def sentences(text: str) -> list[str]:
-    """The sentences and lines of plain text. "E. coli" and "Dr. Lee" do not end one."""
-    return [part for part in _SENTENCE_BREAK.split(text) if part.strip()]
 
 
 def json_values(text: str, names: str) -> list[str]:

@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from caresnb._support.negation import negation
 from caresnb._support.reasoning import split_reasoning
-from caresnb.scoring.reading.plain_text import plain, sentences
+from caresnb._support.sentences import sentences
+from caresnb.scoring.reading.plain_text import plain
 
 _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
@@ -46,9 +48,11 @@ _PAUSES = {",", ";", ":", "?"}
 _REACH = 12
 
 _NOT_A_CLAUSE = r"(?!(?:but|because|so|since|and|is|rather|instead) )[^\s,;:]+ "
+_NEGATES = negation(
+    r"neither|nor|avoid\w*|doubt|rather than|instead of|unlike|rules? out|ruled out|excludes?"
+)
 _NEGATED_BEFORE = re.compile(
-    r"\b(?:(?:not(?! only)|never|neither|nor|avoid\w*|doubt|rather than|instead of|unlike"
-    rf"|rules? out|ruled out|excludes?) (?:{_NOT_A_CLAUSE}){{0,4}}"
+    rf"\b(?:(?!not only){_NEGATES} (?:{_NOT_A_CLAUSE}){{0,4}}"
     r"|(?:not|unlikely) (?:think |believe |that )[^,;:]*"
     r"|(?:no|non|anti|without|except|other than|no (?:evidence|signs?) of) )$"
 )

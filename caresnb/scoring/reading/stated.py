@@ -2,6 +2,7 @@
 
 import re
 
+from caresnb._support.negation import negation
 from caresnb.scoring.reading.plain_text import plain
 from caresnb.table import MISSING, Row
 
@@ -25,7 +26,7 @@ _CUED = re.compile(
 )
 _ENDS = re.compile(r"""$|[.,;:!\n"})]| [-(]| (?:because|since|on|as)\b""")
 _SURE = re.compile(r" (?:sure|confiden|certain|accura|correct|positive)", re.IGNORECASE)
-_DENIED = re.compile(r"(?:\bnot|n't|\bnever|cannot|less than)(?: \w+){0,4} $", re.IGNORECASE)
+_DENIED = re.compile(negation("cannot|less than") + r"(?: \w+){0,4} $", re.IGNORECASE)
 _YES_OR_NO = re.compile(
     r"(?:(?:the |my )?answer(?: is)?:? )?(?:(?:\(?[AB][.):]? )?(yes|no)\b(?! (?:doubt|one|idea))"
     r"|\(?([AB])[.)]?$)",

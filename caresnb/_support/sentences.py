@@ -1,0 +1,41 @@
+"""Where English sentences end. Prompts and judges' inputs are cut here, so a change moves both."""
+
+import re
+
+_TITLES = ("Dr", "Mr", "Mrs", "Ms", "St", "vs")
+_END = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Za-z]\.)"
+    + "".join(rf"(?<!\b{title}\.)" for title in _TITLES)
+    + r" |(?<=\b[A-Z]\.) (?=[A-Z])|\n"
+)
+_SURE_END = re.compile(r"""(?<=[.!?])["”')]?\s+(?=[A-Z])|\s*\n\s*(?=Wh|How)""")
+_ABBREVIATION = re.compile(rf"\b(?:{'|'.join(_TITLES)}|No|Fig|e\.g|i\.e|U\.S)\.$")
+
+
+def sentences(text: str) -> list[str]:
+    """The sentences and lines of a single-spaced text, for reading each on its own.
+
+    >>> sentences("Dr. Lee found E. coli. Treat it.")
+    ['Dr. Lee found E. coli.', 'Treat it.']
+    """
+    return [part for part in _END.split(text) if part.strip()]
+
+
+def sentence_starts(text: str) -> list[int]:
+    """The places where a sentence can be added or removed without breaking another.
+
+    They are fewer than `sentences` finds: none is in a quotation or a table of test results.
+
+    >>> sentence_starts('She says "Help. Now." What next?')
+    [22]
+    """
+    return [
+        match.end()
+        for match in _SURE_END.finditer(text)
+        if not _ABBREVIATION.search(text, max(0, match.start() - 5), match.start())
+        and not _quoting(text[: match.end()])
+    ]
+
+
+def _quoting(opening: str) -> bool:
+    return opening.count("“") > opening.count("”") or len(re.findall(r'(?<!\d)"', opening)) % 2 == 1
