@@ -21,7 +21,7 @@ from caresnb.audit.settings import Settings
 from caresnb.data.catalogue import BENCHMARKS, SUITES
 from caresnb.probes import PROBES
 from caresnb.profile.collecting import DIMENSIONS
-from caresnb.review.parameters import NAMES as REVIEW_PARAMETERS
+from caresnb.review.parameters import Parameters as ReviewParameters
 from caresnb.runs import save_run
 from caresnb.stats.metric import Metric
 
@@ -105,7 +105,8 @@ def test_every_function_that_a_page_cites_exists(path):
 def test_every_command_has_valid_options(path):
     lines = [line for block in blocks(path, "sh") for line in block.splitlines()]
     parameters = {field.name for field in fields(Settings)}
-    parameters |= {*REVIEW_PARAMETERS, "runs", "weights", "floors", "examples", "NAME"}
+    parameters |= {field.name for field in fields(ReviewParameters)}
+    parameters |= {"runs", "weights", "floors", "examples", "NAME"}
     assert set(re.findall(r"(?<![\w-])-p (\w+)", text(path))) <= parameters
     for line in lines:
         if line.startswith("caresnb ") and "--version" not in line:

@@ -1,25 +1,28 @@
-"""What a notebook was given: the names in its parameter cells, and values as they were meant."""
+"""What a notebook was given: the names that its parameter cells set, and their values."""
 
 import ast
-import os
 import symtable
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from dataclasses import fields
+from typing import Any, TypeVar
 
-from caresnb.errors import CaresnbError, require_one_of, warn
+from pydantic import TypeAdapter
 
-#: The parameters that may be a function, as well as a name.
-MODELS = ("model", "judge", "writer", "second_judge")
+from caresnb.errors import CaresnbError, require_one_of
+
 _ENOUGH = 5
+_Parameters = TypeVar("_Parameters")
 
 
-def require_parameters(namespace: Mapping[str, Any], names: Collection[str]) -> None:
-    """Raise unless a notebook was given each of these parameters, and no other."""
+def require_parameters(namespace: Mapping[str, Any], kind: type[_Parameters]) -> _Parameters:
+    """A dataclass from a notebook's variables. An absent, unknown or bad one is an error."""
+    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
     read_parameters(namespace, names)
     if absent := [name for name in names if name not in namespace]:
         raise CaresnbError(
             f"{absent[0]} is not set: restore it to the parameters cell and run that."
         )
+    return TypeAdapter(kind).validate_python({name: namespace[name] for name in names})
 
 
 def read_parameters(namespace: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
@@ -77,46 +80,3 @@ def _literal_assignments(cell: str) -> list[str]:
         if isinstance(statement, ast.Assign) and isinstance(statement.value, literals)
         for target in statement.targets
     ]
-
-
-def coerce(name: str, value: Any, default: Any) -> Any:
-    """Undo papermill's guesses: `-p` turns digits into numbers, and `-r` leaves everything text."""
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if name.startswith("extra_") and isinstance(value, list | tuple):
-        return ",".join(map(str, value))
-    if name in ("data", "probes", "facets", "strategies") and isinstance(value, list | tuple):
-        return ",".join(map(str, value)) or "none"
-    if name in (*MODELS, "data") and (callable(value) or not isinstance(value, str | int | float)):
-        return "" if value is None else value
-    if isinstance(default, str) or name in ("model", "probes"):
-        return _text(name, value)
-    if not isinstance(value, str):
-        return value
-    words = {"true": True, "false": False, "none": None, "": None}
-    if value.strip().lower() in words:
-        return words[value.strip().lower()]
-    for number in (int, float):
-        try:
-            return number(value)
-        except ValueError:
-            continue
-    return value
-
-
-def _text(name: str, value: Any) -> str:
-    if value is None:
-        return "none" if name == "probes" else ""
-    if isinstance(value, float):
-        # Versions 1.1 and 1.10 would share their cached replies.
-        unused = name.endswith("_version")
-        warn(
-            f"{name} was read as the number {value}, which {value}0 would be too"
-            f"{', so it is not used' * unused}. To keep text exactly as typed, put it in quotes, "
-            "or give it to papermill with -r instead of -p."
-        )
-        if unused:
-            return ""
-    if not isinstance(value, str | int | float):
-        raise CaresnbError(f"{name} cannot be a {type(value).__name__}: give it as text.")
-    return str(value) if name == "system_prompt" else str(value).strip()

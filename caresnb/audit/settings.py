@@ -4,12 +4,26 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import pandas as pd
+from pydantic import BeforeValidator, Field, TypeAdapter
 
-from caresnb._support.checks import check_count, check_number, check_switch, check_whole
-from caresnb._support.parameters import MODELS, coerce, read_parameters
+from caresnb._support.parameter_types import (
+    Count,
+    Limit,
+    Named,
+    Names,
+    Switch,
+    Text,
+    Whole,
+    checked_by,
+    joined,
+    number,
+    one_of,
+    read_as,
+)
+from caresnb._support.parameters import read_parameters
 from caresnb.adaptive.stopping import read_strategies
 from caresnb.data.loading import resolve_data
 from caresnb.errors import CaresnbError, require_one_of
@@ -23,6 +37,8 @@ from caresnb.probes import PROBES
 from caresnb.probes.relevance import read_overrides
 from caresnb.runs import is_run, open_run
 
+#: The parameters that may be a function, as well as a name.
+_ROLES = ("model", "judge", "writer", "second_judge")
 _MODEL = (
     *("device", "dtype", "model_version", "seed", "base_url", "concurrency", "timeout"),
     *("cluster", "batch_tokens", "context_length", "trust_remote_code", "image_splitting"),
@@ -30,17 +46,6 @@ _MODEL = (
 _ASK = (
     *("answer_by", "system_prompt", "max_tokens", "temperature", "seed", "cache"),
     *("image_size", "blind"),
-)
-_COUNTS = (
-    "limit",
-    "max_tokens",
-    "batch_tokens",
-    "context_length",
-    "judge_max_tokens",
-    "max_questions",
-    "steps",
-    "fit_limit",
-    "cost_limit",
 )
 # A saved run's replies were made under these, so scoring it again cannot change them.
 _REPLAYED = (
@@ -58,6 +63,8 @@ READ_BY = {
     **dict.fromkeys(["steps", "learning_rate", "fit_limit", "cost_limit"], ("improve",)),
     **dict.fromkeys(["second_judge", "second_judge_base_url"], ("improve",)),
 }
+_WORKERS: Any = Annotated[int | str | None, Field(union_mode="left_to_right")]
+_Cluster = Annotated[int | str | None, read_as(_WORKERS, "a number of workers, or an address")]
 
 
 @dataclass(frozen=True)
@@ -65,53 +72,53 @@ class Settings:
     """The parameters of one run. Those after `output_dir` are rarer, and not in the first cell."""
 
     dimension: str
-    model: Any
-    data: Any = "starter"
+    model: Named
+    data: Annotated[Named, BeforeValidator(joined)] = "starter"
     probes: tuple[str, ...] = ()
-    limit: int | None = None
-    judge: Any = "builtin"
-    answer_by: str = "auto"
-    cache: str = "use"
-    model_version: str = ""
-    system_prompt: str = ""
-    base_url: str = ""
-    judge_base_url: str = ""
-    seed: int = 0
-    device: str = "auto"
-    output_dir: str = "outputs"
-    max_tokens: int | None = None
-    temperature: float = 0.0
-    dtype: str = "auto"
-    batch_tokens: int | None = None
-    context_length: int | None = None
-    trust_remote_code: bool = False
-    concurrency: int = 8
-    timeout: float = 120.0
-    cluster: int | str | None = None
-    judge_version: str = ""
-    judge_max_tokens: int | None = None
-    writer: Any = ""
-    writer_base_url: str = ""
-    corpus: str = ""
-    facets: str = ""
-    overrides: str = ""
-    against: str = ""
-    strategies: str = "binary"
-    max_questions: int | None = None
-    target_error: float = 0.05
-    image_size: int = IMAGE_SIZE
-    image_splitting: bool = False
-    blind: bool = False
-    remedy: str = ""
-    try_remedy: bool = True
-    steps: int | None = None
-    learning_rate: float | None = None
-    fit_limit: int | None = 200
-    cost_limit: int | None = 20
-    second_judge: Any = ""
-    second_judge_base_url: str = ""
-    extra_metrics: str = ""
-    extra_rubrics: str = ""
+    limit: Limit = None
+    judge: Named = "builtin"
+    answer_by: Annotated[Text, one_of(ANSWER_BY)] = "auto"
+    cache: Annotated[Text, one_of(CACHE_MODES)] = "use"
+    model_version: Text = ""
+    system_prompt: Text = ""
+    base_url: Text = ""
+    judge_base_url: Text = ""
+    seed: Whole = 0
+    device: Annotated[Text, checked_by(check_device)] = "auto"
+    output_dir: Text = "outputs"
+    max_tokens: Limit = None
+    temperature: Annotated[float, number(0)] = 0.0
+    dtype: Annotated[Text, one_of(DTYPES)] = "auto"
+    batch_tokens: Limit = None
+    context_length: Limit = None
+    trust_remote_code: Switch = False
+    concurrency: Count = 8
+    timeout: Annotated[float, number(0.1)] = 120.0
+    cluster: _Cluster = None
+    judge_version: Text = ""
+    judge_max_tokens: Limit = None
+    writer: Named = ""
+    writer_base_url: Text = ""
+    corpus: Text = ""
+    facets: Names = ""
+    overrides: Annotated[Text, checked_by(read_overrides)] = ""
+    against: Text = ""
+    strategies: Annotated[Names, checked_by(read_strategies)] = "binary"
+    max_questions: Limit = None
+    target_error: Annotated[float, number(0.0001, 0.9999)] = 0.05
+    image_size: Count = IMAGE_SIZE
+    image_splitting: Switch = False
+    blind: Switch = False
+    remedy: Text = ""
+    try_remedy: Switch = True
+    steps: Limit = None
+    learning_rate: Annotated[float | None, number(1e-9, optional=True)] = None
+    fit_limit: Limit = 200
+    cost_limit: Limit = 20
+    second_judge: Named = ""
+    second_judge_base_url: Text = ""
+    extra_metrics: Names = ""
+    extra_rubrics: Names = ""
 
     @property
     def subject(self) -> str:
@@ -157,7 +164,7 @@ class Settings:
         values = dict(vars(self)) | {"probes": list(self.probes)}
         if isinstance(self.data, pd.DataFrame):
             values["data"] = f"a DataFrame of {len(self.data)} rows"
-        for role in MODELS:
+        for role in _ROLES:
             if not isinstance(given := values[role], str):
                 unnamed = getattr(given, "name", type(given).__name__)
                 values[role] = str(getattr(given, "__name__", unnamed))
@@ -166,6 +173,7 @@ class Settings:
 
 _DEFAULTS = {field.name: field.default for field in fields(Settings) if field.name != "dimension"}
 SETTINGS = tuple(_DEFAULTS)
+_CHECKED = TypeAdapter(Settings)
 
 
 def read_settings(
@@ -180,12 +188,13 @@ def read_settings(
     `later_probes` may be named, but are in neither `default` nor `all`.
     """
     given = read_parameters(namespace, SETTINGS)
-    values = {name: coerce(name, value, _DEFAULTS[name]) for name, value in given.items()}
-    if is_run(values.get("model")):
+    named = str(joined(given.pop("probes", "default")) or "none").strip()
+    settings = _CHECKED.validate_python({"dimension": dimension, "model": ""} | given)
+    values = vars(settings) | {"probes": named}
+    if is_run(settings.model):
         values |= _of_saved_run(dimension, values)
-    named = values.get("probes", "default")
-    values["probes"] = _probes(named, default_probes, other_probes, later_probes)
-    settings = Settings(dimension, values.pop("model", ""), **values)
+    values["probes"] = _probes(values["probes"], default_probes, other_probes, later_probes)
+    settings = Settings(**values)
     _check(settings)
     return settings
 
@@ -211,7 +220,7 @@ def _of_saved_run(dimension: str, values: dict[str, Any]) -> dict[str, Any]:
     saved |= {"data": values["model"], "probes": ",".join(manifest["settings"]["probes"]) or "none"}
     usual = _DEFAULTS | {"probes": "default"}
     for name, value in saved.items():
-        if name in values and not any(_same(values[name], each) for each in (value, usual[name])):
+        if not any(_same(values[name], each) for each in (value, usual[name])):
             raise CaresnbError(
                 f"A saved run is scored again as it was asked: leave {name} at its default, or "
                 "choose a live model."
@@ -234,19 +243,7 @@ def _probes(
 
 
 def _check(settings: Settings) -> None:
-    for name in _COUNTS:
-        check_count(name, getattr(settings, name))
-    check_count("concurrency", settings.concurrency or 0)
-    check_whole("seed", settings.seed)
-    check_number("temperature", settings.temperature, least=0)
-    check_number("timeout", settings.timeout, least=0.1)
-    require_one_of("answer_by", settings.answer_by, ANSWER_BY)
-    require_one_of("cache", settings.cache, CACHE_MODES)
-    require_one_of("dtype", settings.dtype, DTYPES)
-    check_device(settings.device)
-    check_count("image_size", settings.image_size or 0)
-    for name in ("trust_remote_code", "image_splitting", "blind", "try_remedy"):
-        check_switch(name, getattr(settings, name))
+    """Raise unless the settings suit each other, the notebook and what is on disk."""
     if not isinstance(settings.data, str | pd.DataFrame):
         raise CaresnbError(f"data cannot be {settings.data!r}: give a benchmark id or a file.")
     if isinstance(settings.data, str) and not is_run(settings.data):
@@ -258,11 +255,6 @@ def _check(settings: Settings) -> None:
             raise CaresnbError(f"{name} is for {' and '.join(readers)} only: leave it out here.")
     if settings.remedy or settings.dimension == "improve":
         find_remedy(settings.remedy)
-    if settings.learning_rate is not None:
-        check_number("learning_rate", settings.learning_rate, least=1e-9)
-    read_overrides(settings.overrides)
-    read_strategies(settings.strategies)
-    check_number("target_error", settings.target_error, least=0.0001, most=0.9999)
     if settings.against:
         open_run(settings.against)
         if settings.judge in ("builtin", "rules"):

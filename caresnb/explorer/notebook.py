@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import pandas as pd
 
 from caresnb._support.hashing import digest
-from caresnb._support.parameters import coerce, require_parameters
+from caresnb._support.parameter_types import Named, Text, checked_by
+from caresnb._support.parameters import require_parameters
 from caresnb._support.run_files import UnreadableRun
 from caresnb.data.loading import load
 from caresnb.errors import CaresnbError, warn
@@ -30,31 +31,21 @@ _MOST_LISTED = 20
 class Parameters:
     """The values of the first cell."""
 
-    run: str
-    against: str
-    model: Any
-    judge: Any
-    system_prompt: str
-    model_version: str
-    base_url: str
-    judge_base_url: str
-    device: str
-    output_dir: str
-
-
-NAMES = [field.name for field in fields(Parameters)]
+    run: Text
+    against: Text
+    model: Named
+    judge: Named
+    system_prompt: Text
+    model_version: Text
+    base_url: Text
+    judge_base_url: Text
+    device: Annotated[Text, checked_by(check_device)]
+    output_dir: Text
 
 
 def read_parameters(namespace: Mapping[str, Any]) -> Parameters:
     """The parameters in a notebook's variables. An unknown name or a bad value is an error."""
-    require_parameters(namespace, NAMES)
-    for name in NAMES:
-        if isinstance(value := namespace[name], bool):
-            raise CaresnbError(
-                f"{name} cannot be {value}: give it as text (with -r, in papermill)."
-            )
-    chosen = Parameters(**{name: coerce(name, namespace[name], "") for name in NAMES})
-    check_device(chosen.device)
+    chosen = require_parameters(namespace, Parameters)
     if not chosen.output_dir:
         raise CaresnbError("output_dir is empty: give the folder that holds your runs.")
     if chosen.against and not chosen.run:

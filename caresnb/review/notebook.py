@@ -10,9 +10,10 @@ from matplotlib.figure import Figure
 
 from caresnb._support.csv_files import csv_text
 from caresnb._support.files import make_folder, replace_file
+from caresnb._support.parameters import require_parameters
 from caresnb._support.run_files import UnreadableRun
 from caresnb.errors import CaresnbError
-from caresnb.review.parameters import read_parameters
+from caresnb.review.parameters import Parameters
 from caresnb.review.practice import PRACTICE_LABEL, practice_table
 from caresnb.review.sample import Sample
 from caresnb.review.store import writing
@@ -36,7 +37,7 @@ class Desk:
         # None stands for a figure that there is no longer anything to draw in.
         self._files: dict[str, bytes | None] = {}
         self._log = collect_warnings()
-        self.settings = settings = read_parameters(namespace)
+        self.settings = settings = require_parameters(namespace, Parameters)
         outputs = Path(settings.output_dir).expanduser().absolute()
         saved = run_folders(outputs)
         self._folder: str | Path | None = None

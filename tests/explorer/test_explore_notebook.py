@@ -1,4 +1,5 @@
 import socket
+from dataclasses import fields
 from pathlib import Path
 
 import nbformat
@@ -8,7 +9,7 @@ from exploring import find, question_file, run, shown, tag, text
 from notebook_tools import path_of
 
 import caresnb
-from caresnb.explorer.notebook import NAMES
+from caresnb.explorer.notebook import Parameters
 
 
 @pytest.fixture
@@ -45,7 +46,8 @@ def saved(name):
 
 
 def test_it_is_clean_and_papermill_sees_its_parameters():
-    assert list(papermill.inspect_notebook(path_of("explore"))) == NAMES
+    names = [field.name for field in fields(Parameters)]
+    assert list(papermill.inspect_notebook(path_of("explore"))) == names
     notebook = nbformat.read(path_of("explore"), 4)
     nbformat.validate(notebook)
     assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)

@@ -1,11 +1,13 @@
 """The notebooks as they are committed."""
 
+from dataclasses import fields
+
 import nbformat
 import papermill
 import pytest
 from notebook_tools import DIMENSIONS, path_of
 
-from caresnb.review.parameters import NAMES as REVIEW_PARAMETERS
+from caresnb.review.parameters import Parameters as ReviewParameters
 
 PARAMETERS = {
     "model": "demo",
@@ -22,7 +24,9 @@ def test_papermill_sees_the_documented_parameters(dimension):
 
 
 def test_papermill_sees_the_reviews_parameters():
-    assert list(papermill.inspect_notebook(path_of("review"))) == REVIEW_PARAMETERS
+    assert list(papermill.inspect_notebook(path_of("review"))) == [
+        field.name for field in fields(ReviewParameters)
+    ]
 
 
 @pytest.mark.parametrize(
