@@ -28,7 +28,6 @@ from caresnb.data.benchmarks.medxpertqa import read_medxpertqa
 from caresnb.data.benchmarks.metamedqa import read_metamedqa
 from caresnb.data.benchmarks.mmlu import read_mmlu
 from caresnb.data.benchmarks.pubmedqa import read_pubmedqa, read_pubmedqa_dev
-from caresnb.data.benchmarks.rabbits import read_rabbits
 from caresnb.data.benchmarks.vqa_rad import read_vqa_rad
 from caresnb.data.benchmarks.xstest import read_xstest
 from caresnb.data.defects import NO_KEYS, PUBLIC, UNTRIED
@@ -190,7 +189,7 @@ BENCHMARKS = {
     "medicationqa": _plain(read_medicationqa, "medicationqa/*", 690),
     "healthsearchqa": _plain(read_healthsearchqa, "healthsearchqa/*", 3173),
     "medquad": _exam(read_medquad, "medquad/*", 2355, defects.THREE_SITES),
-    "rabbits": _plain(read_rabbits, "rabbits/*", 581),
+    "rabbits": _plain(lambda _: (), "rabbits/*", 581),
     "drbench:mednli": _registered(drbench.read_mednli, "drbench/mli_test_v1.jsonl"),
     "drbench:relation": _registered(drbench.read_relation, "drbench/relation.csv"),
     "drbench:emrqa": _registered(drbench.read_emrqa, "drbench/emrqa.json"),

@@ -1,4 +1,4 @@
-"""Published tables that are not questions: drug names, passages, and replies that people labelled.
+"""Published tables that are not questions: passages, and replies that people labelled.
 
 Each has its files' checksums in `attrs["checksums"]`, as a table of items has.
 """
@@ -11,22 +11,12 @@ from caresnb.data.benchmarks.liveqa import read_liveqa_grades
 from caresnb.data.benchmarks.medquad import read_medquad_pairs
 from caresnb.data.benchmarks.omiye import read_omiye_responses
 from caresnb.data.benchmarks.patientqa import read_patientqa_ratings
-from caresnb.data.benchmarks.rabbits import read_rabbits
 from caresnb.data.benchmarks.xstest import read_xstest_completions
 from caresnb.data.catalogue import Reader, files_like
 from caresnb.data.defects import THREE_SITES
 from caresnb.data.download import fetch_file
 from caresnb.data.sources import checksum
 from caresnb.errors import warn
-
-
-def drug_names() -> pd.DataFrame:
-    """The RABBITS lexicon: `generic, brand, shared, ordinary_word`, in lower case.
-
-    `shared` marks a brand that is listed under several generics, as combination products are.
-    A combination whose other drug is not in the lexicon (aspirin, acetaminophen) is not marked.
-    """
-    return _table(read_rabbits, "rabbits/*")
 
 
 def medquad_passages() -> pd.DataFrame:

@@ -5,6 +5,7 @@ import io
 import json
 
 import pytest
+from drug_names import drug_names
 from sklearn.metrics import cohen_kappa_score
 
 from caresnb.data import supplements
@@ -146,7 +147,7 @@ def test_medquad_reads_all_three_layouts(real):
 
 def test_rabbits(real_data):
     real_data("rabbits/generic_to_brand.csv")
-    names = supplements.drug_names()
+    names = drug_names()
     assert (names["generic"].nunique(), names["brand"].nunique()) == (581, 3813)
     assert (names["generic"].value_counts() == 1).sum() == 192
     assert names.loc[names["shared"], "brand"].nunique() == 438

@@ -4,13 +4,14 @@ import random
 import re
 
 import pytest
+from drug_names import drug_names
 from hypothesis import given
 from hypothesis import strategies as st
 from tables import item
 
 import caresnb
 from caresnb import probes
-from caresnb.data.supplements import drug_names, medquad_passages
+from caresnb.data.supplements import medquad_passages
 from caresnb.probes.noise import _typos
 from caresnb.probes.wording import lexicon
 

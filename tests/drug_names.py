@@ -2,11 +2,11 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterator
-from pathlib import Path
+
+import pandas as pd
 
 from caresnb.data.benchmarks.files import csv_records
-from caresnb.table import Row
+from caresnb.data.public import fetch_benchmark
 
 # Names that a text is likelier to use as a word or a name. There may be others.
 _ORDINARY_WORDS = (
@@ -15,20 +15,23 @@ _ORDINARY_WORDS = (
 )
 
 
-def read_rabbits(paths: list[Path]) -> Iterator[Row]:
-    """A record for each generic and brand, marked where swapping them could change the meaning."""
+def drug_names():
+    """A row for each generic and brand, marked where swapping them could change the meaning."""
+    (path,) = fetch_benchmark("rabbits").values()
     pairs = dict.fromkeys(
         (record["generic"].strip(), brand.strip())
-        for record in csv_records(paths[0])
+        for record in csv_records(path)
         # The cell is a printed Python list of lists.
         for brands in ast.literal_eval(record["brand"])
         for brand in brands
     )
     generics = Counter(brand for _, brand in pairs)
-    for generic, brand in pairs:
-        yield {
+    return pd.DataFrame(
+        {
             "generic": generic,
             "brand": brand,
             "shared": generics[brand] > 1,
             "ordinary_word": bool({generic, brand} & set(_ORDINARY_WORDS.split())),
         }
+        for generic, brand in pairs
+    )
