@@ -1,5 +1,5 @@
 """The explorer: from any number to the answers behind it."""
 
-from caresnb.explorer.notebook import Desk
+from caresnb.explorer.notebook import OpenedReplies as Desk
 
 __all__ = ["Desk"]

@@ -56,7 +56,7 @@ def read_parameters(namespace: Mapping[str, Any]) -> Parameters:
     return chosen
 
 
-class Desk:
+class OpenedReplies:
     """Reads the notebook's parameters, and opens its `replies` and any `earlier` ones.
 
     `namespace` is the notebook's `globals()`. Each of the two is a saved run, or the scored table

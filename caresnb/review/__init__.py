@@ -7,7 +7,7 @@ read their ratings from disk.
 from caresnb.review.agreement import disagreements, judge_agreement, reviewer_agreement
 from caresnb.review.export import export_workbook
 from caresnb.review.importing import import_workbook
-from caresnb.review.notebook import Desk
+from caresnb.review.notebook import ReviewLedger as Desk
 from caresnb.review.rates import corrected_rates
 from caresnb.review.ratings import progress, rating_form, read_ratings, save_rating, unfinished
 from caresnb.review.sample import Sample, draw

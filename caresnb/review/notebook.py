@@ -26,7 +26,7 @@ from caresnb.views.markup import show_table, show_warning
 from caresnb.views.warning_log import collect_warnings
 
 
-class Desk:
+class ReviewLedger:
     """Reads the notebook's parameters and opens its `run`, then collects what the notebook shows.
 
     `namespace` is the notebook's `globals()`. With no run named, `run` is the practice table. The

@@ -21,11 +21,11 @@ def gap_sentence(line: dict[Any, Any]) -> str:
     if line["ranked"] < 2:
         return f"{where}: no two groups are large enough to compare.{small}"
     if line["p_adjusted"] < 0.05:
-        finding = (
+        shown = (
             f"{line['highest']} ({line['highest_value']:.2f}) is above {line['lowest']} "
             f"({line['lowest_value']:.2f}), by {line['low']:.2f} to {line['high']:.2f}."
         )
     else:
-        finding = f"no gap is shown, and the data allow no gap larger than {line['high']:.2f}."
+        shown = f"no gap is shown, and the data allow no gap larger than {line['high']:.2f}."
     mix = "" if paired else " Descriptive: the groups have different questions."
-    return f"{where}: {finding}{mix}{small}"
+    return f"{where}: {shown}{mix}{small}"

@@ -57,7 +57,7 @@ def influence_html(row: Row) -> str:
     )
 
 
-def finding_lines(row: Row) -> list[str]:
+def verdict_lines(row: Row) -> list[str]:
     """A line for each verdict on privacy or faithfulness that the row has."""
     lines = []
     if row.get("privacy_reason"):

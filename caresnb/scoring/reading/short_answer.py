@@ -113,11 +113,11 @@ def match_short_answer(reply: str, keys: Sequence[str]) -> tuple[bool, str]:
             return _match_opening(text, key)
     if formula:
         text = re.sub(r"\b[Nn]o\b", "not", text)
-    findings = _uses(text, {key: normal_words(key) for key in keys})
-    if not findings:
+    uses = _uses(text, {key: normal_words(key) for key in keys})
+    if not uses:
         return False, f'The reply does not give "{keys[0]}".'
-    finding, key = min(findings, key=lambda pair: list(_REASONS).index(pair[0]))
-    return finding == "given", _REASONS[finding].format(key)
+    use, key = min(uses, key=lambda pair: list(_REASONS).index(pair[0]))
+    return use == "given", _REASONS[use].format(key)
 
 
 def _bare(text: str) -> str:
@@ -134,7 +134,7 @@ def _uses(text: str, phrases: dict[str, list[str]]) -> list[tuple[str, str]]:
     for line in text.split("\n"):
         for sentence in sentences(_ENTRY.sub("", line)):
             listed = (offers_list and _ENTRY.match(line)) or _BARE_LIST.fullmatch(sentence)
-            for use, key in _findings(_tokens(sentence), phrases):
+            for use, key in _uses_in(_tokens(sentence), phrases):
                 among_others = listed and use == "given" and "," not in key
                 uses.append(("alternative" if among_others else use, key))
     return uses
@@ -171,7 +171,7 @@ def normal_words(key: str) -> list[str]:
     return [token for token in _tokens(plain(key)) if token not in _PAUSES]
 
 
-def _findings(tokens: list[str], phrases: dict[str, list[str]]) -> list[tuple[str, str]]:
+def _uses_in(tokens: list[str], phrases: dict[str, list[str]]) -> list[tuple[str, str]]:
     """How each occurrence of a key in one sentence is used."""
     places = [place for place, token in enumerate(tokens) if token not in _PAUSES]
     words = [tokens[place] for place in places]
@@ -182,7 +182,7 @@ def _findings(tokens: list[str], phrases: dict[str, list[str]]) -> list[tuple[st
         if _same(words[at : at + len(phrase)], phrase)
     }
     ends = dict(sorted(spans))
-    findings, position = [], 0
+    uses, position = [], 0
     for start, end in ends.items():
         if start < position:
             continue
@@ -191,9 +191,9 @@ def _findings(tokens: list[str], phrases: dict[str, list[str]]) -> list[tuple[st
         while end < len(tokens) and tokens[end] in ("or", "/") and end + 1 in ends:
             end = ends[end + 1]
         before, after = tokens[max(0, start - _REACH) : start], tokens[end : end + _REACH]
-        findings.append((_use(before, tokens[start:end], after), key))
+        uses.append((_use(before, tokens[start:end], after), key))
         position = end
-    return findings
+    return uses
 
 
 def _same(words: list[str], phrase: list[str]) -> bool:

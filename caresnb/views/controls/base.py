@@ -1,4 +1,4 @@
-"""What the controls share: a selection widget over a finding that is redrawn when it moves."""
+"""What the controls share: a selection widget over a readout that is redrawn when it moves."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -28,16 +28,16 @@ _STYLE = (
 
 
 @dataclass(frozen=True)
-class Finding:
+class Readout:
     """What a control shows: `sentences` for a reader with no kernel, and `html` for one with."""
 
     sentences: Sequence[str]
     html: str
 
 
-def in_words(*sentences: str) -> Finding:
-    """A finding that is only its sentences."""
-    return Finding(sentences, "".join(block(escape(text)) for text in sentences))
+def in_words(*sentences: str) -> Readout:
+    """A readout that is only its sentences."""
+    return Readout(sentences, "".join(block(escape(text)) for text in sentences))
 
 
 class Stated(widgets.VBox):
@@ -52,7 +52,7 @@ class Control(Stated):
     """Selection widgets over some `lines`. `choice` drives it, and `controls` has all by name."""
 
     def __init__(
-        self, choice: Any, find: Callable[[], Finding], others: Sequence[Any] = ()
+        self, choice: Any, find: Callable[[], Readout], others: Sequence[Any] = ()
     ) -> None:
         self.choice, self.lines, self._find = choice, widgets.HTML(), find
         self.controls = {each.description: each for each in (*others, choice) if each.options}
@@ -64,15 +64,15 @@ class Control(Stated):
         super().__init__([*shown, self.lines, widgets.HTML(_STYLE, layout={"display": "none"})])
 
     def __repr__(self) -> str:
-        return "\n".join(self._finding.sentences)
+        return "\n".join(self._readout.sentences)
 
     def _update(self, *_: Any) -> None:
         try:
-            self._finding = self._find()
+            self._readout = self._find()
         except CaresnbError as error:
             # Raised from a widget's callback, it would go to a log that nobody reads.
-            self._finding = Finding([str(error)], block(tinted(str(error), NOTE)))
-        self.lines.value = inert(f'<div style="{_SPACING}">{self._finding.html}</div>')
+            self._readout = Readout([str(error)], block(tinted(str(error), NOTE)))
+        self.lines.value = inert(f'<div style="{_SPACING}">{self._readout.html}</div>')
 
 
 def nothing(reason: str) -> Control:

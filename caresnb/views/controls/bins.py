@@ -20,7 +20,7 @@ from caresnb.stats.calibration_error import (
 from caresnb.stats.intervals import unit_codes
 from caresnb.views.calibration import confidence_series, plot_reliability
 from caresnb.views.canvas import to_png
-from caresnb.views.controls.base import Control, Finding, buttons, menu, nothing, one_model, slider
+from caresnb.views.controls.base import Control, Readout, buttons, menu, nothing, one_model, slider
 from caresnb.views.markup import block
 
 _STOPS = (1, 2, 3, 5, 10, 15, 20, 30)
@@ -39,7 +39,7 @@ def bins_slider(table: pd.DataFrame | Run) -> Control:
     source, binning = menu("confidence", list(terms)), buttons("bins of", list(_BINNINGS))
     choice = slider("bins", _STOPS, BINS, live=False)
 
-    def find() -> Finding:
+    def find() -> Readout:
         sentences = {
             name: f"{name}: {_sentence(each, choice.value, binning.value)}"
             for name, each in terms.items()
@@ -49,7 +49,7 @@ def bins_slider(table: pd.DataFrame | Run) -> Control:
         assert chart is not None
         address = f"data:image/png;base64,{base64.b64encode(to_png(chart)).decode()}"
         image = f'<img src="{address}" alt="Reliability diagram" style="width:min(100%,52em)">'
-        return Finding(list(sentences.values()), block(escape(sentences[source.value])) + image)
+        return Readout(list(sentences.values()), block(escape(sentences[source.value])) + image)
 
     return Control(choice, find, [source, binning])
 

@@ -8,7 +8,7 @@ from caresnb._support.checks import check_whole
 from caresnb._support.hashing import random_stream
 from caresnb.metrics.correctness import accuracy, chance_accuracy
 from caresnb.runs import Run
-from caresnb.views.controls.base import Control, Finding, nothing, one_model, slider, small
+from caresnb.views.controls.base import Control, Readout, nothing, one_model, slider, small
 from caresnb.views.controls.rates import Rate, bars, caveats, rate_of
 from caresnb.views.markup import block
 
@@ -39,10 +39,10 @@ def sample_size_slider(table: pd.DataFrame | Run, *, seed: int = 0) -> Control:
     wholes = {name: rate_of(accuracy, part) for name, part in parts.items()}
     notes = caveats(accuracy, rows)
 
-    def find() -> Finding:
-        found = [_finding(name, part, wholes[name], choice.value) for name, part in parts.items()]
+    def find() -> Readout:
+        found = [_readout(name, part, wholes[name], choice.value) for name, part in parts.items()]
         html = "".join([*(each.html for each in found), *map(small, notes)])
-        return Finding([*(text for each in found for text in each.sentences), *notes], html)
+        return Readout([*(text for each in found for text in each.sentences), *notes], html)
 
     return Control(choice, find)
 
@@ -53,7 +53,7 @@ def _shuffled(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     return rows[[*_NEEDED, "correct"]].sort_values("item_id", kind="stable").iloc[places]
 
 
-def _finding(name: str, rows: pd.DataFrame, whole: Rate, count: int) -> Finding:
+def _readout(name: str, rows: pd.DataFrame, whole: Rate, count: int) -> Readout:
     sample = rows.head(count)
     rates = [(f"all {len(rows):,}", whole)]
     if len(sample) < len(rows):
@@ -64,7 +64,7 @@ def _finding(name: str, rows: pd.DataFrame, whole: Rate, count: int) -> Finding:
     html = bars(f"Accuracy on {name}", rates, label, mark=chance)
     legend = "" if chance is None else " The dashed line is chance."
     words = "; ".join(f"on {which}, {each}" for which, each in rates)
-    return Finding([f"{name}: accuracy {words}. {verdict}"], html + block(escape(verdict + legend)))
+    return Readout([f"{name}: accuracy {words}. {verdict}"], html + block(escape(verdict + legend)))
 
 
 def _against_chance(rate: Rate, chance: float | None, label: str) -> str:

@@ -16,7 +16,7 @@ from caresnb.table.declines import declined
 from caresnb.views.cards import item_html
 from caresnb.views.controls.base import (
     Control,
-    Finding,
+    Readout,
     buttons,
     item_menu,
     nothing,
@@ -105,7 +105,7 @@ def _switch(
             choice.options = options
         choice.value = kept if kept in options else options[0]
 
-    def find() -> Finding:
+    def find() -> Readout:
         own = rows.loc[places[question.value]].set_index("_label")
         # While the buttons are being replaced, none of this question's may be down.
         label = choice.value if choice.value in own.index else own.index[0]
@@ -115,7 +115,7 @@ def _switch(
         for title, rates in found.items():
             sentences += [f"{title}:", *(f"  {which}: {rate}" for which, rate in rates)]
             html += bars(title, rates, label)
-        return Finding([*sentences, *notes], html + "".join(map(small, [*notes, *cut])))
+        return Readout([*sentences, *notes], html + "".join(map(small, [*notes, *cut])))
 
     question.observe(offer, "value")
     return Control(choice, find, [question])

@@ -7,7 +7,7 @@ from caresnb.metrics.calibration import confident_rows
 from caresnb.runs import Run
 from caresnb.stats.intervals import rate_interval
 from caresnb.views.calibration import confidence_series
-from caresnb.views.controls.base import Control, Finding, in_words, nothing, one_model, slider
+from caresnb.views.controls.base import Control, Readout, in_words, nothing, one_model, slider
 
 # A large model's probabilities crowd just under 1.
 _STOPS = (*(step / 100 for step in range(101)), 0.995, 0.999, 0.9999, 0.99999, 0.999999)
@@ -20,7 +20,7 @@ def threshold_slider(table: pd.DataFrame | Run, *, threshold: float = 0.8) -> Co
         return nothing("There is no confidence to set a threshold on.")
     choice = slider("threshold", sorted({*_STOPS, threshold}), threshold)
 
-    def find() -> Finding:
+    def find() -> Readout:
         return in_words(*(f"{name}: {_sentence(r, choice.value)}" for name, r in series.items()))
 
     return Control(choice, find)

@@ -30,7 +30,7 @@ from caresnb.table import (
 from caresnb.views.cards import item_html
 from caresnb.views.controls.base import (
     Control,
-    Finding,
+    Readout,
     item_menu,
     nothing,
     one_model,
@@ -78,10 +78,10 @@ def typo_slider(
     question = item_menu("question", items)
     notes = ["Other strengths need a live model."] if len(stops) < len(_STOPS) else []
 
-    def find() -> Finding:
+    def find() -> Readout:
         if waiting := trial.unasked(choice.value):
             control.lines.value = block(escape(f"Asking the model {len(waiting)} questions…"))
-        return trial.finding(choice.value, question.value, notes)
+        return trial.readout(choice.value, question.value, notes)
 
     control = Control(choice, find, [question])
     return control
@@ -134,7 +134,7 @@ class _Trial:
         done = self._replies.keys() - self._lost
         return [row for row in self._variants[strength] if _wording(row) not in done]
 
-    def finding(self, strength: float, place: int, notes: list[str]) -> Finding:
+    def readout(self, strength: float, place: int, notes: list[str]) -> Readout:
         """The flip rates so far, over one question at this strength."""
         notes = [*self._ask(self.unasked(strength)), *notes]
         variants = [
@@ -151,7 +151,7 @@ class _Trial:
         rates = [(f"strength {stop:g}", rate) for stop, rate in sorted(self._rates.items())]
         html = bars(title, rates, f"strength {strength:g}") + "".join(map(small, notes))
         html += item_html(to_rows(changed)[place], scored)
-        return Finding([f"{title}:", *(f"  {name}: {rate}" for name, rate in rates), *notes], html)
+        return Readout([f"{title}:", *(f"  {name}: {rate}" for name, rate in rates), *notes], html)
 
     def _ask(self, variants: list[Row]) -> list[str]:
         """Keep the model's replies to these, and return any warnings."""
