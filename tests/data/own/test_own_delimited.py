@@ -15,7 +15,7 @@ ORDINARY = {
     "tabs": "question\tA\tB\tC\tanswer\nCafé, or tea?\tNone\tNA\t1/2\tC\nWhich code?\t007\t7\t\tA",
     "mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
-    "utf-16 without a mark": CLEAN.encode("utf-16-be"),
+    "utf-16, high byte first": f"\ufeff{CLEAN}".encode("utf-16-be"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "title": "Questions\n\n# Exported; by the ward, today\n" + CLEAN,
@@ -53,11 +53,11 @@ def test_windows_1252_is_read_and_shown_for_checking(read):
     [
         "question\nКакая доза?".encode("cp1251"),
         "question\n剂量是多少".encode("gbk"),
-        b"question\ncaf\xe9 and " + "café".encode(),
+        CLEAN.encode("utf-16-be"),
     ],
 )
 def test_another_encoding_is_not_turned_into_nonsense(read, content):
-    with pytest.raises(CaresnbError, match=r"mine\.csv, line 2.*save the file as UTF-8"):
+    with pytest.raises(CaresnbError, match=r"mine\.csv is not UTF-8.*save the file as UTF-8"):
         read(content)
 
 
