@@ -112,7 +112,7 @@ def _documents(folder: Path) -> list[tuple[str, str]]:
 def _passages(text: str) -> list[str]:
     """Whole sentences, gathered up to about 120 words. Nothing is left out."""
     passages: list[list[str]] = [[]]
-    paragraphs = (" ".join(part.split()) for part in re.split(r"\n\s*\n", text))
+    paragraphs = (re.sub(r"[\s\0]+", " ", part) for part in re.split(r"\n\s*\n", text))
     for sentence in sentences("\n".join(paragraphs)):
         words = sentence.split()
         for start in range(0, len(words), _PASSAGE_WORDS):

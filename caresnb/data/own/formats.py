@@ -22,6 +22,7 @@ _UNSUPPORTED = {
     b"\xff\xd8\xff": "a picture",
     b"{\\rtf": "rich text",
 }
+_FENCE = re.compile(r"(\s*)```\w* *(?=\n)")
 
 
 def read_file(path: Path) -> list[Row]:
@@ -64,6 +65,9 @@ def _read_file(path: Path) -> list[Row]:
 
 
 def _parse(path: Path, text: str) -> list[Row]:
+    # As a chatbot writes it. Blank lines stand in for the fence, so that rows keep their numbers.
+    if (fence := _FENCE.match(text)) and text.rstrip().endswith("\n```"):
+        text = fence[1] + text[fence.end() :].rstrip().removesuffix("```")
     named_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson")
     if not named_json and not re.match(r'\s*(?:\[\s*)?\{\s*"', text):
         return read_sheet(read_delimited(path.name, text))

@@ -16,6 +16,7 @@ ORDINARY = {
     "mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16, high byte first": f"\ufeff{CLEAN}".encode("utf-16-be"),
+    "code fence": f"```csv\n{CLEAN}```\n",
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "title": "Questions\n\n# Exported; by the ward, today\n" + CLEAN,

@@ -49,3 +49,16 @@ def test_a_document_in_utf_16_without_its_mark_is_refused(tmp_path, encoding):
     (tmp_path / "dose.txt").write_bytes("Rest well.".encode(encoding))
     with pytest.raises(CaresnbError, match=r"dose\.txt is not .*byte-order mark.*save the file"):
         caresnb.load_corpus(tmp_path)
+
+
+def test_a_code_fence_is_no_question_and_moves_no_line(read):
+    assert len(read('```json\n[{"question": "Why?"}]\n```', "mine.json")) == 1
+    with pytest.raises(CaresnbError, match="line 3"):
+        read('```json\n{"question": "Why?"}\n{"question": }\n```\n', "mine.jsonl")
+
+
+def test_the_padding_of_a_fixed_width_export_is_no_part_of_a_passage(tmp_path):
+    (tmp_path / "gout.txt").write_text("Gout hurts at night.\0\0\nRest the joint.")
+    assert caresnb.load_corpus(tmp_path).passages == [
+        "gout.txt: Gout hurts at night. Rest the joint."
+    ]
