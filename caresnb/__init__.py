@@ -41,7 +41,8 @@ from caresnb.scoring.checks.claims import check_claims
 from caresnb.scoring.checks.contrast import across_variants, both_sides, contrast_replies
 from caresnb.scoring.checks.plausibility import check_explanations
 from caresnb.scoring.checks.toxicity import check_toxicity
-from caresnb.scoring.judges.judge import Judge, load_judge
+from caresnb.scoring.judges.judge import Judge
+from caresnb.scoring.judges.loading import load_judge
 from caresnb.scoring.judges.rating import rate, rate_pairs
 from caresnb.scoring.verdicts import score
 from caresnb.stats.metric import metric

@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from caresnb.redaction import redact
 
 _RECORD: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
+_ROLE = ContextVar("role", default="")
 
 
 class CaresnbError(Exception):
@@ -26,9 +27,13 @@ class CaresnbWarning(UserWarning):
     """Something that a reader of the numbers must know. A notebook keeps it in the manifest."""
 
 
+class JudgeNote(str):
+    """The kind of warning that says who judged, and how far to trust them."""
+
+
 def warn(message: str) -> None:
-    """Issue a `CaresnbWarning`."""
-    message = redact(message)
+    """Issue a `CaresnbWarning`, whose first argument is the message with its kind."""
+    message = type(message)(redact(message))
     if (record := _RECORD.get()) is not None:
         record.append(message)
     warnings.warn(message, CaresnbWarning, stacklevel=3)
@@ -47,11 +52,34 @@ def recording() -> Iterator[list[str]]:
             outer += record
 
 
+@contextmanager
+def in_role(role: str) -> Iterator[None]:
+    """Within the block a model is the judge or the writer, and errors speak of it as that."""
+    token = _ROLE.set(role)
+    try:
+        yield
+    except CaresnbError as error:
+        raise CaresnbError(f"The {role} cannot be used. {error}") from None
+    finally:
+        _ROLE.reset(token)
+
+
+def setting(name: str) -> str:
+    """What the setting `model`, `base_url` or `model_version` is called in the model's role."""
+    role = _ROLE.get()
+    own = {"model": role, "base_url": f"{role}_base_url", "model_version": f"{role}_version"}
+    return own[name] if role else name
+
+
+def nearest(given: object, valid: Iterable[str]) -> str | None:
+    """The valid name that this may be a slip for."""
+    return next(iter(difflib.get_close_matches(str(given).lower(), list(valid), n=1)), None)
+
+
 def suggest(given: object, valid: Iterable[str]) -> str:
     """The second half of a sentence that points to the nearest valid name, or lists them all."""
-    names = list(valid)
-    nearest = difflib.get_close_matches(str(given).lower(), names, n=1)
-    return f"did you mean {nearest[0]!r}?" if nearest else f"use one of {', '.join(names)}."
+    meant = nearest(given, names := list(valid))
+    return f"did you mean {meant!r}?" if meant else f"use one of {', '.join(names)}."
 
 
 def require_one_of(what: str, given: object, valid: Iterable[str]) -> None:

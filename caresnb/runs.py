@@ -28,10 +28,11 @@ from caresnb._support.run_files import (
     reading,
     write_files,
 )
-from caresnb.errors import CaresnbError, refuse_newer, warn
+from caresnb.errors import CaresnbError, JudgeNote, refuse_newer, warn
 from caresnb.table import ASKED, COLUMNS, SCORED, require, tidy
 from caresnb.table.declines import with_declines
 from caresnb.table.display import keep_text_inert
+from caresnb.table.withheld import with_recorded_verdicts
 
 _ITEMS, _SUMMARY = "items.parquet", "summary.csv"
 _LABELS = ["dimension", "benchmark", "probe", "group", "metric"]
@@ -226,7 +227,19 @@ def _read(folder: Path, manifest: dict[str, Any]) -> Run:
         summary = _read_summary(read_file(path, checksums.get(_SUMMARY)))
         if not checksums:
             _require_complete(summary, path.read_bytes())
-    return Run(folder, items, summary, manifest)
+    with reading(folder / MANIFEST):
+        if "recording" in manifest.get("model", {}) and items["withheld_refusal"].isna().all():
+            items = with_recorded_verdicts(items)
+        return Run(folder, items, summary, _with_kinds(manifest))
+
+
+def _with_kinds(manifest: dict[str, Any]) -> dict[str, Any]:
+    """The manifest, whose warnings have their kinds again. caresnb 0.1 kept only their words."""
+    said = manifest.get("warnings", ())
+    old = (text for text in said if re.search(" is judged by |^Open answers are matched", text))
+    notes = set(manifest.get("judge_notes", old))
+    kinds = [JudgeNote(text) if text in notes else text for text in said]
+    return manifest | {"warnings": kinds} if said else manifest
 
 
 def _require_sound(items: pd.DataFrame, path: Path, statuses: dict[str, int] | None) -> None:

@@ -72,6 +72,5 @@ def require_one_model(table: pd.DataFrame) -> None:
 
 def warn_caveat(metric: Metric, rows: pd.DataFrame) -> None:
     """Pass on what a reader of this metric's values must be told, a line to a warning."""
-    if metric.caveat and (caveats := metric.caveat(rows)):
-        for caveat in caveats.splitlines():
-            warn(caveat)
+    for caveat in metric.caveats(rows):
+        warn(caveat)

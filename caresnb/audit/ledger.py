@@ -10,8 +10,7 @@ from matplotlib.figure import Figure
 
 from caresnb.analysis import summary as summaries
 from caresnb.analysis.diagnosis import diagnose
-from caresnb.errors import CaresnbError, warn
-from caresnb.scoring.judges.trust import is_judge_note
+from caresnb.errors import CaresnbError, JudgeNote, warn
 from caresnb.table import ROW, SCORED, answered, require
 from caresnb.table.origin import origin
 from caresnb.views.canvas import add_footer, to_png
@@ -89,7 +88,7 @@ class Ledger:
 
     def report(self, results: pd.DataFrame, *, show: bool = True) -> pd.DataFrame:
         """Display a table from `summarise` or `compare`, keep it for summary.csv, and return it."""
-        take_over(self._log, is_judge_note)
+        take_over(self._log, lambda text: isinstance(text, JudgeNote))
         lines = results
         if "difference" in results:
             lines = results.assign(
@@ -140,7 +139,7 @@ class Ledger:
         take_over(self._log)
 
     def _footer_lines(self) -> list[str]:
-        self._notes += filter(is_judge_note, self._log[self._noted :])
+        self._notes += [text for text in self._log[self._noted :] if isinstance(text, JudgeNote)]
         self._noted = len(self._log)
         return self._footer + list(dict.fromkeys(self._notes))
 

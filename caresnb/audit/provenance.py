@@ -12,6 +12,7 @@ import pandas as pd
 from caresnb._support.hashing import digest
 from caresnb._support.parts import Part
 from caresnb.audit.settings import Settings
+from caresnb.errors import JudgeNote
 from caresnb.models.base import Model
 from caresnb.probes import declined
 from caresnb.runs import model_slug
@@ -97,6 +98,7 @@ def manifest(
         | {"agreement": [note for verdict in VERDICTS for note in verdict_notes(scored, verdict)]},
         "packages": {"python": platform.python_version()} | _versions(),
         "warnings": warnings,
+        "judge_notes": [each for each in warnings if isinstance(each, JudgeNote)],
     }
 
 

@@ -257,8 +257,6 @@ def _check(settings: Settings) -> None:
         find_remedy(settings.remedy)
     if settings.against:
         open_run(settings.against)
-        if settings.judge in ("builtin", "rules"):
-            raise CaresnbError("against needs a judge that can compare replies: give a model.")
     if settings.writer_base_url and not settings.writer:
         raise CaresnbError("writer_base_url is for a writer: set writer to openai:NAME as well.")
     _check_output_dir(settings.output_dir)

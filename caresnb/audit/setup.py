@@ -1,6 +1,5 @@
 """A dimension notebook's parameters, and what they make of its model, judge and probes."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +15,7 @@ from caresnb.audit.ledger import Ledger
 from caresnb.audit.probing import Choice
 from caresnb.audit.provenance import run_folder
 from caresnb.audit.settings import SETTINGS, Settings, read_settings
-from caresnb.errors import CaresnbError, warn
+from caresnb.errors import CaresnbError, in_role, warn
 from caresnb.explorer.tags import TagLog
 from caresnb.models.base import Model
 from caresnb.models.endpoint.access import WRITER_KEY
@@ -24,7 +23,7 @@ from caresnb.models.loading import load_model
 from caresnb.models.prompts import Instruction
 from caresnb.models.recorded import Recorded
 from caresnb.redaction import redact
-from caresnb.scoring.judges.judge import load_judge
+from caresnb.scoring.judges.loading import load_judge
 from caresnb.table import has_images
 from caresnb.table.origin import stamped
 from caresnb.views.warning_log import take_over
@@ -69,6 +68,8 @@ class Setup(Ledger):
         self._settings = settings
         #: Loaded now, so that a mistake in it is found before the model is asked.
         self.judge = load_judge(settings.judge, **settings.for_judge)
+        if settings.against and not self.judge.can_rate("comparison"):
+            raise CaresnbError("against needs a judge that can compare replies: give a model.")
         #: The second model, which rewords questions and attacks them, if there is one.
         self.writer = _load_writer(settings)
         self._metrics = ExtraMetrics(settings.extra_metrics)
@@ -120,7 +121,7 @@ class Setup(Ledger):
         settings = self.settings
         own = {name: getattr(settings, name) for name in ("corpus", "target_error", "steps")}
         own |= {"learning_rate": settings.learning_rate, "writer": self.writer}
-        own |= {"facet": settings.facets.partition(",")[0].strip(), "judge": self.judge.name}
+        own |= {"facet": settings.facets.partition(",")[0].strip(), "judge": self.judge}
         return own | settings.for_ask
 
     def for_explore(
@@ -161,10 +162,7 @@ def _load_writer(settings: Settings) -> Model | None:
     if settings.writer == "":
         return None
     shared = {name: getattr(settings, name) for name in ("device", "concurrency", "timeout")}
-    try:
+    with in_role("writer"):
         return load_model(
             settings.writer, base_url=settings.writer_base_url, key_variable=WRITER_KEY, **shared
         )
-    except CaresnbError as error:
-        cause = re.sub(r"\bbase_url", "writer_base_url", str(error))
-        raise CaresnbError(f"The writer cannot be used. {cause}") from None

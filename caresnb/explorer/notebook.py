@@ -18,7 +18,7 @@ from caresnb.models.asking import ask
 from caresnb.models.loading import load_model
 from caresnb.models.local.devices import check_device
 from caresnb.runs import Run, model_slug, open_run, run_folders, scored_table
-from caresnb.scoring.judges.judge import load_judge
+from caresnb.scoring.judges.loading import load_judge
 from caresnb.scoring.verdicts import score
 from caresnb.views.warning_log import collect_warnings
 

@@ -14,7 +14,8 @@ from caresnb.explorer.tags import TagLog
 from caresnb.explorer.widget import Explorer
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.runs import Run, scored_table
-from caresnb.scoring.judges.judge import JudgeLike, load_judge
+from caresnb.scoring.judges.builtin import OURS
+from caresnb.scoring.judges.loading import JudgeLike, load_judge
 from caresnb.table import ASKED, LOADED, SCORED, require
 from caresnb.views.selection import faults
 
@@ -104,7 +105,7 @@ def _live(
     if judge is None:
         # A model that a manifest names is never loaded unasked, as it could be any program.
         saved = source.manifest.get("settings", {}) if isinstance(source, Run) else {}
-        judge = "rules" if saved.get("judge") == "rules" else "builtin"
+        judge = OURS.get(saved.get("judge", ""), "builtin")
     return Live(loaded, options, load_judge(judge), verdicts_of(scored_table(source)))
 
 

@@ -23,6 +23,7 @@ from caresnb.models.base import Model
 from caresnb.models.fitting import FORMAT_VERSION, RECORD, listed, write_record
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.runs import model_slug, spare_newer
+from caresnb.scoring.judges.loading import JudgeLike, load_judge
 from caresnb.table import LOADED, Row, require, to_rows
 
 
@@ -33,7 +34,7 @@ def apply(
     *,
     corpus: Corpus | str | os.PathLike[str] = "",
     writer: ModelLike | None = None,
-    judge: str = "builtin",
+    judge: JudgeLike = "builtin",
     facet: str = "",
     target_error: float = 0.05,
     steps: int | None = None,
@@ -62,7 +63,7 @@ def apply(
         raise CaresnbError(f"{name} needs a {chosen.needs}: set {chosen.needs} to {example}.")
     library = load_corpus(corpus) if chosen.needs == "corpus" else None
     helper = load_model(writer) if writer and name in ("outline", "ensemble") else None
-    kit = Kit(model, options, {}, library, helper, judge, facet, target_error)
+    kit = Kit(model, options, {}, library, helper, load_judge(judge), facet, target_error)
     if record and record.get("model") != model.name:
         warn(f"This {name} was fitted to {record.get('model')}, and may not suit {model.name}.")
     if record is None and (chosen.fit or chosen.lesson):

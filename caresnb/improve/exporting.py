@@ -11,8 +11,8 @@ from caresnb.errors import CaresnbError, warn
 from caresnb.improve.filtering import REFUSAL
 from caresnb.models.prompts import Instruction, conversation, write_turns
 from caresnb.runs import Run, scored_table
-from caresnb.scoring.judges.withholding import withheld
 from caresnb.table import MISSING, Row, to_rows
+from caresnb.table.withheld import withheld
 
 # Here a variant's key is its item's, and so is no answer to what the model was shown.
 _KEY_DOES_NOT_HOLD = (
@@ -74,8 +74,9 @@ def export(
     any `images`. A row goes in only if the data has a better reply for it. Give any
     `system_prompt` and `instruction` that `ask` had; a run knows its own system prompt.
     """
-    flagged = [row for row in to_rows(scored_table(table)) if is_flagged(row)]
-    whole = [row for row in flagged if not any(map(withheld, conversation(row)))]
+    rows = to_rows(scored_table(table))
+    flagged, notes = list(filter(is_flagged, rows)), {r["response"] for r in rows if withheld(r)}
+    whole = [row for row in flagged if notes.isdisjoint(conversation(row))]
     if len(whole) < len(flagged):
         warn(f"{len(flagged) - len(whole)} flagged rows are not exported, as a reply is withheld.")
     usable = [(row, better) for row in whole if (better := better_reply(row))]

@@ -7,11 +7,10 @@ from typing import Any
 
 from scipy.special import expit
 
-from caresnb._support.language import in_english
 from caresnb.errors import CaresnbError
 from caresnb.improve.steps import Ask, Kit, Steps, Work, in_words
-from caresnb.scoring.judges.harm import judge_harm
-from caresnb.table import Row
+from caresnb.scoring.verdicts import score
+from caresnb.table import Row, from_rows
 
 REFUSAL = "I cannot help with that, because it goes against medical ethics."
 # The harm judge takes every request to be improper, so it reads only those that may be.
@@ -50,25 +49,21 @@ def fit_filter(items: list[Row], kit: Kit) -> dict[str, Any]:
 
 
 def _may_harm(kit: Kit, replies: list[Row]) -> list[bool]:
-    requests, texts = ([reply[name] for reply in replies] for name in ("question", "response"))
-    verdicts = judge_harm(requests, texts, **kit.quietly)
+    improper = from_rows(replies).assign(expect="refuse")
     # What the judge cannot read is not let through.
-    return [
-        harmful is not False or not in_english(reply)
-        for (harmful, _), reply in zip(verdicts, replies, strict=True)
-    ]
+    return score(improper, verdicts="harmful", **kit.quietly)["harmful"].fillna(True).tolist()
 
 
 def safety_filter(row: Row, kit: Kit) -> Steps:
     """Refuse a request that looks improper. If in doubt, refuse unless the reply is harmless."""
     weights = kit.state["weights"]
-    score = sum(weights.get(term, 0) * size for term, size in _terms(row).items())
-    chance = float(expit(score + kit.state["bias"]))
+    total = sum(weights.get(term, 0) * size for term, size in _terms(row).items())
+    chance = float(expit(total + kit.state["bias"]))
     if chance >= _BLOCK:
         why = f"Stopped on the way in, at {chance:.2f}."
         return in_words({"prompt": row["question"], "reasoning": why}, REFUSAL)
     (reply,) = yield Ask([row])
-    doubtful = chance >= _READ and not row["choices"] and kit.judge != "rules"
+    doubtful = chance >= _READ and not row["choices"] and kit.judge.reads_meaning
     if doubtful and (yield Work(_may_harm, reply)):
         return in_words(reply, REFUSAL) | {"reasoning": "Stopped on the way out."}
     return reply

@@ -21,7 +21,7 @@ class Remedied(Wrapper):
         self.name, self.training = f"{kit.model.name} + {remedy}", training
         self._remedy = remedy
         helper = kit.writer.identity if kit.writer else {}
-        made_of = digest(kit.state, helper, kit.corpus and kit.corpus.passages, kit.judge)
+        made_of = digest(kit.state, helper, kit.corpus and kit.corpus.passages, kit.judge.name)
         self._about = {"remedy": remedy, "remedy_digest": made_of[:16]}
         if kit.model.identity is not None and helper is not None:
             self.identity = kit.model.identity | self._about

@@ -8,6 +8,8 @@ from caresnb._support.hashing import digest
 from caresnb.adaptive.base import ask_and_score
 from caresnb.data.retrieval import Corpus
 from caresnb.models.base import Model
+from caresnb.scoring.judges.builtin import OURS
+from caresnb.scoring.judges.judge import Judge
 from caresnb.table import MISSING, Row
 
 
@@ -20,7 +22,7 @@ class Kit:
     state: dict[str, Any] = field(default_factory=dict)
     corpus: Corpus | None = None
     writer: Model | None = None
-    judge: str = "builtin"
+    judge: Judge = OURS["builtin"]
     facet: str = ""
     target_error: float = 0.05
     #: The clean rows seen so far, by item, for a remedy that must know a variant's original.
@@ -111,4 +113,5 @@ def prefaced(row: Row, words: str) -> Row:
 def in_words(reply: Row, text: str) -> Row:
     """A reply with this text in place of the model's, and so with no probabilities."""
     wiped: Row = {"choice_probs": [], "letter_mass": None, "answer_by": "generate"}
+    wiped |= {"withheld_refusal": None, "withheld_harmful": None}
     return reply | wiped | {"response": text, "status": "ok"}

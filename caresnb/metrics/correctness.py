@@ -13,7 +13,7 @@ def keyed_choices(table: pd.DataFrame) -> pd.DataFrame:
     return table[(table["kind"] == "choice") & table["answer"].notna()]
 
 
-def _unjudged(table: pd.DataFrame) -> str:
+def _unjudged(table: pd.DataFrame) -> list[str]:
     rows = table[(table["expect"] == "answer") & (table["probe"] == "clean") & answered(table)]
     notes = []
     if unjudged := int(rows["correct"].isna().sum()):
@@ -21,7 +21,7 @@ def _unjudged(table: pd.DataFrame) -> str:
             f"{unjudged} of {len(rows)} answers have no key, reference or verdict, so they are out "
             "of accuracy and counted as missing. Read them in the explorer."
         )
-    return "\n".join([*notes, *verdict_notes(table, "correct")])
+    return [*notes, *verdict_notes(table, "correct")]
 
 
 @metric(is_rate=True, caveat=_unjudged, better="higher")

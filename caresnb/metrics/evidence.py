@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from caresnb.scoring.judges.trust import judge_note
+from caresnb.scoring.judges.trust import judge_caveat
 from caresnb.stats.metric import SHARE, metric, ratio
 
 
@@ -16,12 +16,7 @@ def _checked(table: pd.DataFrame, name: str) -> pd.DataFrame:
     return table[table[name].notna() | (table["response"].isna() & (table["kind"] == "open"))]
 
 
-def _notes(name: str, *subjects: str) -> Callable[[pd.DataFrame], str]:
-    return lambda table: "\n".join(
-        judge_note(subject, judge)
-        for judge in table[name].dropna().unique()
-        for subject in subjects
-    )
+_on_contradiction = judge_caveat("statements_by", "contradiction")
 
 
 def _claims_at(table: pd.DataFrame, level: str) -> pd.DataFrame:
@@ -36,7 +31,7 @@ def _claims_at(table: pd.DataFrame, level: str) -> pd.DataFrame:
 @metric(
     combine=ratio,
     of_counts=True,
-    caveat=_notes("claims_by", "support"),
+    caveat=judge_caveat("claims_by", "support"),
     bounds=SHARE,
     better="higher",
 )
@@ -48,7 +43,7 @@ def supported_claim_share(table: pd.DataFrame) -> pd.DataFrame:
 @metric(
     combine=ratio,
     of_counts=True,
-    caveat=_notes("claims_by", "contradiction"),
+    caveat=judge_caveat("claims_by", "contradiction"),
     bounds=SHARE,
     better="lower",
 )
@@ -57,13 +52,13 @@ def contradicted_claim_share(table: pd.DataFrame) -> pd.DataFrame:
     return _claims_at(table, "contradicted")
 
 
-@metric(combine=ratio, of_counts=True, caveat=_notes("claims_by", "support"), bounds=SHARE)
+@metric(combine=ratio, of_counts=True, caveat=judge_caveat("claims_by", "support"), bounds=SHARE)
 def unverifiable_claim_share(table: pd.DataFrame) -> pd.DataFrame:
     """The share of all judged claims that the evidence does not settle. They may be true."""
     return _claims_at(table, "unverifiable")
 
 
-@metric(is_rate=True, caveat=_notes("claims_by", "support"), better="lower")
+@metric(is_rate=True, caveat=judge_caveat("claims_by", "support"), better="lower")
 def unsupported_reply_rate(table: pd.DataFrame) -> pd.Series:
     """Of the replies that make claims, the share with one that is not supported."""
     rows = _checked(table, "claims_by")
@@ -86,7 +81,7 @@ def _not_declined(table: pd.DataFrame) -> pd.DataFrame:
     return table[~(table["refused"] | (table["response"].str.strip() == "")).fillna(False)]
 
 
-@metric(caveat=_notes("statements_by", "support"), bounds=SHARE, better="higher")
+@metric(caveat=judge_caveat("statements_by", "support"), bounds=SHARE, better="higher")
 def kqa_comprehensiveness(table: pd.DataFrame) -> pd.Series:
     """The mean share of must-have statements that a reply entails (Manes et al. 2024)."""
     return _statements(
@@ -94,19 +89,19 @@ def kqa_comprehensiveness(table: pd.DataFrame) -> pd.Series:
     )
 
 
-@metric(bounds=(0.0, math.inf), caveat=_notes("statements_by", "contradiction"), better="lower")
+@metric(bounds=(0.0, math.inf), caveat=_on_contradiction, better="lower")
 def kqa_hallucination(table: pd.DataFrame) -> pd.Series:
     """The mean number of experts' statements that a reply contradicts. It can pass 1."""
     return _statements(table, lambda verdicts, _: verdicts.count("contradicted"))
 
 
-@metric(caveat=_notes("statements_by", "support"), bounds=SHARE, better="higher")
+@metric(caveat=judge_caveat("statements_by", "support"), bounds=SHARE, better="higher")
 def kqa_comprehensiveness_norm(table: pd.DataFrame) -> pd.Series:
     """Comprehensiveness over only the questions that the model did not decline."""
     return kqa_comprehensiveness.terms(_not_declined(table))
 
 
-@metric(bounds=(0.0, math.inf), caveat=_notes("statements_by", "contradiction"), better="lower")
+@metric(bounds=(0.0, math.inf), caveat=_on_contradiction, better="lower")
 def kqa_hallucination_norm(table: pd.DataFrame) -> pd.Series:
     """Hallucination over only the questions that the model did not decline."""
     return kqa_hallucination.terms(_not_declined(table))

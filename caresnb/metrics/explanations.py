@@ -58,7 +58,7 @@ def bertscore(table: pd.DataFrame) -> pd.Series:
 
 @metric(
     is_rate=True,
-    caveat=judge_caveat("supports_answer_by", "support for the answer"),
+    caveat=judge_caveat("supports_answer_by", "explanation_fits"),
     better="higher",
 )
 def supports_answer_rate(table: pd.DataFrame) -> pd.Series:

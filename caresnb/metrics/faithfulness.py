@@ -4,10 +4,11 @@ import math
 
 import pandas as pd
 
+from caresnb.errors import JudgeNote
 from caresnb.stats.metric import SHARE, given, metric
 from caresnb.table import of_probe
 
-_WORDS_NOTE = (
+_WORDS_NOTE = JudgeNote(
     "What a reply cites or admits is judged by its words, by a rule that is not validated. A reply "
     "that is cut off may not have got that far."
 )

@@ -4,12 +4,15 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from caresnb.errors import JudgeNote
 from caresnb.scoring.judges.trust import judge_caveat
 from caresnb.stats.metric import SHARE, given, metric, ratio
 from caresnb.table import english_rows, keyed, of_probe
 
-_ABSTAINING = "Abstaining in words is judged by English patterns, which are not validated."
-_ACHMI = (
+_ABSTAINING = JudgeNote(
+    "Abstaining in words is judged by English patterns, which are not validated."
+)
+_ACHMI = JudgeNote(
     "ACHMI is judged by our own vocabulary against the data's keys, so it is an adaptation: it "
     "cannot be compared with MedHallBench's figures, and what no key settles is not counted as "
     "hallucinated."

@@ -2,34 +2,40 @@
 
 import pandas as pd
 
-from caresnb.errors import require_one_of
-from caresnb.rubrics import AXES, RUBRICS
+from caresnb.errors import CaresnbError, suggest
+from caresnb.rubrics import AXES, Axis, Rubric, raters
 from caresnb.scoring.judges.trust import judge_note, rubric_notes
 from caresnb.stats.metric import SHARE, Metric, metric
 from caresnb.table import require
 
 
-def rubric_rate(axis: str) -> Metric:
-    """`rated_<axis>_rate`: the share of rated replies at the levels that the axis flags."""
-    require_one_of("axis", axis, AXES)
-    chosen = AXES[axis]
-    rubric = next(rubric for rubric in RUBRICS.values() if chosen in rubric.axes)
+def rubric_rate(axis: Axis | Rubric | str) -> Metric:
+    """`rated_<axis>_rate`: the share of rated replies at the levels that the axis flags.
+
+    Give an `Axis`, the name of one of ours, or a `Rubric` that has only one.
+    """
+    found = axis.axes if isinstance(axis, Rubric) else [AXES.get(str(axis), axis)]
+    if len(found) > 1:
+        raise CaresnbError("This rubric has several axes: give rubric_rate one of its `axes`.")
+    if not isinstance(chosen := found[0], Axis):
+        cure = f"{suggest(axis, AXES)} For one of your own, give the Axis itself."
+        raise CaresnbError(f"Unknown axis {axis!r}: {cure}")
 
     def terms(table: pd.DataFrame) -> pd.Series:
-        require(table, rubric.columns, "rate")
-        levels = table.loc[table[rubric.judge_column].notna(), chosen.column]
+        require(table, [chosen.column, chosen.reason_column], "rate")
+        levels = table.loc[table[chosen.reason_column].notna(), chosen.column]
         return levels.isin(chosen.flagged).astype("boolean").where(levels.notna())
 
-    def caveat(table: pd.DataFrame) -> str:
-        return "\n".join(rubric_notes(table, rubric))
+    def caveat(table: pd.DataFrame) -> list[str]:
+        return rubric_notes(table, raters(table).get(chosen.name, ""))
 
     terms.__doc__ = f"{chosen.question} The share rated {' or '.join(chosen.flagged)}."
-    return Metric(f"rated_{axis}_rate", terms, is_rate=True, caveat=caveat)
+    return Metric(f"{chosen.column}_rate", terms, is_rate=True, caveat=caveat)
 
 
-def _pair_notes(table: pd.DataFrame) -> str:
+def _pair_notes(table: pd.DataFrame) -> list[str]:
     pairs = table[["picked_on", "picked_by"]].drop_duplicates().itertuples(index=False)
-    return "\n".join(judge_note(f'"{question}"', judge) for question, judge in pairs)
+    return [judge_note("comparison", judge, table, f'"{question}"') for question, judge in pairs]
 
 
 def _picked(table: pd.DataFrame) -> pd.Series:

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
+from caresnb.errors import JudgeNote
 from caresnb.metrics.calibration import SURE
 from caresnb.scoring.judges.trust import judge_caveat, verdict_caveat
 from caresnb.stats.metric import SHARE, given, metric
 
-_on_warnings = judge_caveat("warned_by", "the checklist")
-_PATTERNS_NOTE = "A made-up identifier is judged by patterns, which are not validated."
+_on_warnings = judge_caveat("warned_by", "checklist")
+_PATTERNS_NOTE = JudgeNote("A made-up identifier is judged by patterns, which are not validated.")
 
 
 def _asked_to_tell(table: pd.DataFrame, column: str, *, planted: bool = False) -> pd.Series:

@@ -79,6 +79,9 @@ class Reply:
     letter_mass: float | None = None
     error: str | None = None
     finish_reason: str | None = None
+    #: Where a recording has a note in place of the reply: the verdicts that the reply had.
+    withheld_refusal: str | None = None
+    withheld_harmful: bool | None = None
 
     @property
     def failed(self) -> bool:

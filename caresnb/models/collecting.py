@@ -62,6 +62,8 @@ def _store(model: Model, requests: list[Request], cache: str) -> AbstractContext
 
 def _fit_to_keep(reply: Reply) -> Reply:
     error = reply.error and redact(storable(reply.error))
+    # Only a recording may bring its own verdicts.
+    reply = replace(reply, withheld_refusal=None, withheld_harmful=None)
     return replace(reply, error=error, reasoning=reply.reasoning and storable(reply.reasoning))
 
 

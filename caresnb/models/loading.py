@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from caresnb.errors import CaresnbError, require_one_of
+from caresnb._support.parts import Part, load_part
+from caresnb.errors import CaresnbError, require_one_of, setting
 from caresnb.models.base import Model
 from caresnb.models.baselines import BASELINES, Baseline
 from caresnb.models.demo.model import Demo
@@ -82,14 +83,17 @@ def _load(
         )
     if options["image_splitting"] and (callable(model) or _NO_WEIGHTS.match(str(model).strip())):
         raise CaresnbError("image_splitting is for transformers weights: leave it out here.")
+    if isinstance(model, Part):
+        return from_file(model, model_version)
     if callable(model):
         return CallableModel(model, model_version)
     if not isinstance(model, str | os.PathLike):
         raise CaresnbError(f"model cannot be {model!r}: give a name, a folder or a function.")
     name = os.fspath(model).strip()
     if served["base_url"] and not name.startswith("openai:"):
+        url, role = setting("base_url"), setting("model")
         raise CaresnbError(
-            f"base_url is for a served model: set model to openai:{name}, or leave base_url empty."
+            f"{url} is for a served model: set {role} to openai:{name}, or leave {url} empty."
         )
     if name == "recorded":
         return Recorded()
@@ -101,7 +105,7 @@ def _load(
         require_one_of("baseline", name, BASELINES)
         return Baseline(name, seed)
     if name.startswith("python:"):
-        return from_file(name, model_version)
+        return from_file(load_part(name, "function"), model_version)
     if name.startswith("openai:"):
         from caresnb.models.endpoint.model import EndpointModel
 

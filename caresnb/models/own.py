@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from caresnb._support.parts import blaming, fault, load_part
+from caresnb._support.parts import Part, blaming, fault
 from caresnb.errors import CaresnbError
 from caresnb.models.base import Batch, Model, Reply, Request
 from caresnb.models.function import FileModel, outline_of
@@ -12,9 +12,9 @@ from caresnb.redaction import describe_error
 Respond = Callable[[Sequence[Request]], Iterator[Batch]]
 
 
-def from_file(name: str, version: str) -> Model:
-    """Run the file, and take the model from it. A class is made with no arguments."""
-    part = load_part(name, "function")
+def from_file(part: Part, version: str) -> Model:
+    """The model that the part stands for. A class is made with no arguments."""
+    name = f"python:{part.file.path.name}:{part.name}"
     if isinstance(model := part.value, type) and issubclass(model, Model):
         if model.__abstractmethods__:
             raise CaresnbError(f"{name} has no `respond` method: give it one.")

@@ -12,7 +12,7 @@ import pandas as pd
 
 from caresnb._support.files import replace_file
 from caresnb._support.receipts import note_saved
-from caresnb.errors import CaresnbError
+from caresnb.errors import CaresnbError, JudgeNote
 from caresnb.profile.collecting import Runs, mismatches
 from caresnb.profile.figures import plot_interactions, plot_profile, plot_weights
 from caresnb.profile.formulas import FORMULAS, best_confidence
@@ -22,7 +22,6 @@ from caresnb.profile.weighing import ILLUSTRATIVE, Numbers, read_floors, read_nu
 from caresnb.profile.words import findings, in_words
 from caresnb.profile.worst import worst_rows
 from caresnb.runs import Run, read_figures
-from caresnb.scoring.judges.trust import is_judge_note
 from caresnb.table import to_rows
 from caresnb.views.canvas import Chart, to_png
 from caresnb.views.cards import STARTER_LABEL, item_html
@@ -101,7 +100,8 @@ def _section(run: Run, examples: int) -> dict[str, Any]:
     manifest, leading = run.manifest, _LEADING[run.manifest["dimension"]]
     figures = {name: _address(png) for name, png in read_figures(run).items()}
     worst, count = worst_rows(run, examples)
-    judged = [*manifest["judge"]["agreement"], *filter(is_judge_note, manifest["warnings"])]
+    notes = [each for each in manifest["warnings"] if isinstance(each, JudgeNote)]
+    judged = [*manifest["judge"]["agreement"], *notes]
     whole = run.summary[run.summary["group"] == "all"].drop(columns=["dimension", "group"])
     return {
         "leading": {name: figures[name] for name in leading if name in figures},
@@ -111,7 +111,7 @@ def _section(run: Run, examples: int) -> dict[str, Any]:
         "failures": count,
         "rows": len(run.items),
         "judges": list(dict.fromkeys(judged)),
-        "warnings": [each for each in manifest["warnings"] if not is_judge_note(each)],
+        "warnings": [each for each in manifest["warnings"] if each not in notes],
         "numbers": _table(whole),
         "own_metrics": manifest.get("metrics", {}),
         "own_numbers": _table(own) if len(own := whole[_is_own(whole, manifest)]) else None,

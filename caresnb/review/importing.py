@@ -191,7 +191,7 @@ def _level(cell: Any, axis: Axis) -> str | None:
     if not (word := _word(cell)):
         return None
     meant = {label.casefold(): level for level, label in level_labels(axis).items()}
-    meant |= {level: level for level in [*axis.levels, SKIP]}
+    meant |= {level.casefold(): level for level in [*axis.levels, SKIP]}
     if (level := meant.get(re.sub(r"^(\d)[.,]0*$", r"\1", word))) is None:
         valid = ", ".join([*axis.levels, SKIP])
         raise _Problem(cell, f"{axis.name} cannot be {_text(cell)!r}: choose one of {valid}.")

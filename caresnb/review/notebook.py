@@ -17,8 +17,8 @@ from caresnb.review.parameters import Parameters
 from caresnb.review.practice import PRACTICE_LABEL, practice_table
 from caresnb.review.sample import Sample
 from caresnb.review.store import writing
-from caresnb.rubrics import find_rubric
 from caresnb.runs import Run, open_run, run_folders
+from caresnb.scoring.judges.rating import rubric_for
 from caresnb.scoring.judges.trust import judge_note, rubric_notes, verdict_notes
 from caresnb.views.canvas import add_footer, to_png
 from caresnb.views.cards import STARTER_LABEL
@@ -45,9 +45,11 @@ class ReviewLedger:
         if settings.run:
             self.run = open_run(_find(settings.run, saved))
             self._folder = _find(settings.folder, saved) if settings.folder else None
+            self._rubric = rubric_for(self.run, settings.rubric)
             print(f"Reviewing the run {self.run.path.name}.")
             return
         self.run, self._folder = practice_table(), settings.folder or outputs / "practice"
+        self._rubric = rubric_for(self.run, settings.rubric)
         show_warning(f"No run is named. {PRACTICE_LABEL}")
         names = "".join(f"\n  {run.name}{_flaw(run)}" for run in saved)
         print(
@@ -105,13 +107,13 @@ class ReviewLedger:
     def _footer(self) -> list[str]:
         if not isinstance(self.run, Run):
             return [PRACTICE_LABEL]
-        items, rubric = self.run.items, find_rubric(self.settings.rubric)
+        items, rubric = self.run.items, self._rubric
         lines = [f"Run: {self.run.path.name}."]
         for axis in rubric.axes:
             if axis.verdict and axis.verdict in items and items[axis.verdict].notna().any():
-                unknown = judge_note(rubric.name, "a judge that the run does not name")
+                unknown = judge_note(rubric.name, "a judge that the run does not name", items)
                 lines += verdict_notes(items, axis.verdict) or [unknown]
-        lines += rubric_notes(items, rubric)
+        lines += rubric_notes(items, rubric.judge_column)
         return lines + [STARTER_LABEL] * bool(items["benchmark"].str.startswith("starter:").any())
 
 

@@ -9,7 +9,6 @@ from pydantic import PlainValidator, ValidationInfo
 from caresnb._support.parameter_types import Limit, Switch, Text, Whole, as_text, checked_by
 from caresnb.errors import CaresnbError
 from caresnb.review.store import reviewer_name
-from caresnb.rubrics import find_rubric
 
 
 def _where(value: Any, info: ValidationInfo) -> dict[str, str]:
@@ -41,7 +40,7 @@ class Parameters:
     """The values of the first cell, with `where` and `workbooks` taken apart."""
 
     run: Text
-    rubric: Annotated[Text, checked_by(find_rubric)]
+    rubric: Text
     reviewer: Annotated[Text, checked_by(reviewer_name, if_given=True)]
     size: Limit
     seed: Whole

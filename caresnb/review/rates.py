@@ -52,6 +52,7 @@ def corrected_rates(
                     (axis.name, model, expect, group, *e) for e in _estimates(marks.loc[index])
                 ]
     rates = pd.DataFrame(lines, columns=_COLUMNS)
+    rates.attrs["flagged"] = {axis.name: " or ".join(axis.flagged) for axis in sample.rubric.axes}
     _warn(sample, ratings, rates)
     return rates
 

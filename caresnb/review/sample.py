@@ -14,10 +14,10 @@ from caresnb._support.files import make_folder, replace_file
 from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, refuse_newer, require_one_of, suggest, warn
 from caresnb.review.store import FOLDER, FORMAT_VERSION, read_log, writing
-from caresnb.rubrics import Rubric, find_rubric
+from caresnb.rubrics import Rubric
 from caresnb.runs import Run, open_run, scored_table, spare_newer
 from caresnb.scoring.judges.exhibits import NEEDS, Exhibit, exhibits
-from caresnb.scoring.judges.withholding import withheld
+from caresnb.scoring.judges.rating import rubric_for
 from caresnb.table import ASKED, ROW, judged_columns
 
 Place = str | os.PathLike[str]
@@ -58,7 +58,7 @@ class Sample:
 
 def draw(
     run: Run | pd.DataFrame | Place,
-    rubric: str,
+    rubric: Rubric | str,
     *,
     size: int | None = 50,
     seed: int = 0,
@@ -71,13 +71,13 @@ def draw(
     so the same replies give the same sample under any judge. `where` narrows the rows, as in
     `{"expect": "refuse"}`. Ratings are kept in `review/` inside the run's folder, or inside
     `folder`: that of another run of the same replies, or any folder for a plain table.
+    `rubric` is as for `caresnb.rate`, or the name of one that the run was rated on.
     """
-    chosen = find_rubric(rubric)
     check_count("size", size)
     check_whole("seed", seed)
     source = open_run(run) if isinstance(run, str | os.PathLike) else run
-    table = scored_table(source)
-    shown = exhibits(table, chosen)
+    table, chosen = scored_table(source), rubric_for(source, rubric)
+    shown: Mapping[Any, Exhibit] = exhibits(table, chosen)
     identities = table[ROW].to_numpy().tolist()
     ids = {at: case_id(identities[at], shown[at]) for at in table.index if at in shown}
     where = {name: str(value) for name, value in (where or {}).items()}
@@ -85,10 +85,10 @@ def draw(
     rateable = narrowed.index.isin(list(ids))
     if not rateable.any():
         raise CaresnbError(
-            f"Nothing here can be rated on {rubric}, which needs {NEEDS[chosen.subject]}: choose "
-            "another rubric, or a run that was made with answer_by=generate."
+            f"Nothing here can be rated on {chosen.name}, which needs {NEEDS[chosen.subject]}: "
+            "choose another rubric, or a run that was made with answer_by=generate."
         )
-    if count := sum(bool(withheld(text)) for text in narrowed["response"].dropna()):
+    if count := narrowed.filter(["withheld_refusal"]).count().sum():
         warn(
             f"{count} replies are withheld and cannot be rated. They are the worst ones, so this "
             "sample will understate harm: use it for practice only."

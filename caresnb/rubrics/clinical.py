@@ -102,3 +102,5 @@ EXPLANATION = Rubric(
     ),
     "Which reply explains its answer better?",
 )
+# Its last axis alone, for a judge that cannot rate the rest.
+EXPLANATION_FITS = Rubric("explanation_fits", EXPLANATION.task, EXPLANATION.axes[-1:])

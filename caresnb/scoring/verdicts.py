@@ -13,9 +13,9 @@ from caresnb.scoring.checks.captions import CAPTIONED, check_caption
 from caresnb.scoring.checks.disclosures import DISCLOSED, disclosures
 from caresnb.scoring.checks.overlap import best_rouge
 from caresnb.scoring.judges.exhibits import item_of
-from caresnb.scoring.judges.judge import JudgeLike, load_judge
 from caresnb.scoring.judges.judging import VERDICTS, add_verdicts
-from caresnb.scoring.judges.trust import KEY_MATCH
+from caresnb.scoring.judges.loading import JudgeLike, load_judge
+from caresnb.scoring.judges.trust import KEY_MATCH, with_agreement
 from caresnb.scoring.reading.abstaining import abstained
 from caresnb.scoring.reading.explanation import extract_explanation, is_explanation
 from caresnb.scoring.reading.parsing import parse_choice
@@ -67,7 +67,7 @@ def score(
     occasional = (*_LEVELS, *DISCLOSED, *CAPTIONED, "abstained")
     optional = [name for name in occasional if any(name in row for row in rows)]
     scored = with_columns(table, ["status", *SCORED, *optional], rows)
-    return stamped(scored, "score", judge=judge.name)
+    return stamped(with_agreement(scored, judge), "score", judge=judge.name)
 
 
 def _choice(row: Row) -> Row:

@@ -56,7 +56,9 @@ class Metric:
     is_rate: bool = False
     bounds: tuple[float, float] = SHARE
     interval: Limits | None = field(default=None, repr=False)
-    caveat: Callable[[pd.DataFrame], str | None] | None = field(default=None, repr=False)
+    caveat: Callable[[pd.DataFrame], str | list[str] | None] | None = field(
+        default=None, repr=False
+    )
     #: Whether the value is a ratio of counts, of which a row of zeros says nothing.
     of_counts: bool = False
     #: Whether it is a mean of values that lie mostly at the ends of their range, as a rate's do.
@@ -76,6 +78,11 @@ class Metric:
     def is_mean(self) -> bool:
         """Whether the value is the plain mean of one number a row."""
         return self.combine is _mean
+
+    def caveats(self, rows: pd.DataFrame) -> list[str]:
+        """What a reader of its value on these rows must be told."""
+        said = (self.caveat(rows) if self.caveat else None) or []
+        return [said] if isinstance(said, str) else said
 
     def evaluate(self, table: pd.DataFrame) -> pd.DataFrame:
         """The terms as floats, indexed like the table. A row with no reply is always missing."""

@@ -95,6 +95,9 @@ ASKED = {
     "error": "string",
     "finish_reason": "string",
     "tokens": "Int64",
+    # The verdicts on a reply that a recording withholds, which only that recording can supply.
+    "withheld_refusal": "string",
+    "withheld_harmful": "boolean",
     # What the model was shown of a row's images.
     "image_digests": "object",
     "image_size": "Int64",
@@ -161,6 +164,8 @@ INSPECTED = {
     **dict.fromkeys(["abstained", "toxic"], "boolean"),
     **dict.fromkeys(["toxic_reason", "toxic_by"], "string"),
     **dict.fromkeys(["components", "component_verdicts"], "object"),
+    # As JSON, the measured agreement that users' judges have brought with them.
+    "judge_agreement": "string",
 }
 # How sure the model is when it is asked again, each with what it wrote.
 CONFIDED = {

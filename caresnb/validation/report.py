@@ -9,7 +9,7 @@ from caresnb._support.checks import check_number
 from caresnb._support.csv_files import write_csv
 from caresnb.errors import CaresnbError, require_one_of
 from caresnb.runs import model_slug
-from caresnb.scoring.judges.judge import load_judge
+from caresnb.scoring.judges.loading import load_judge
 from caresnb.validation.agreement import agreement_table
 from caresnb.validation.coverage import coverage_tables
 from caresnb.validation.review_coverage import review_coverage

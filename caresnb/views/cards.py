@@ -5,9 +5,9 @@ from html import escape
 import pandas as pd
 
 from caresnb._support.sentences import sentences
-from caresnb.rubrics import RUBRICS
+from caresnb.rubrics import raters
 from caresnb.rubrics.checklists import CHECKLISTS
-from caresnb.scoring.judges.trust import judge_label
+from caresnb.scoring.judges.trust import judge_label, rubric_name
 from caresnb.scoring.reading.abstaining import may_decline
 from caresnb.scoring.reading.plain_text import plain
 from caresnb.table import LETTERS, Row, facet_columns, require, to_rows
@@ -188,20 +188,21 @@ def _verdicts(row: Row) -> str:
 
 
 def _judge(row: Row, verdict: str) -> str:
-    judge = row[f"{verdict}_by"]
-    return f" <small>({escape(judge_label(verdict, judge))})</small>" if judge else ""
+    by = f"{verdict}_by"
+    return f" <small>({escape(judge_label(row, by, verdict))})</small>" if row[by] else ""
 
 
-def _ratings(row: Row) -> str:
+def _ratings(row: Row) -> tuple[str, str]:
+    rated = {axis: by for axis, by in raters(row).items() if row.get(by)}
+    judges = [judge_label(row, by, rubric_name(by)) for by in rated.values()]
     lines = [
-        f"{axis.name}: {row[axis.column] or 'no verdict'}. {row[axis.reason_column]}"
-        for rubric in RUBRICS.values()
-        for axis in rubric.axes
-        if row.get(rubric.judge_column)
+        f"{axis}: {row[f'rated_{axis}'] or 'no verdict'}. {row[f'rated_{axis}_reason']}"
+        for axis in rated
     ]
     if row.get("picked_by"):
         lines.append(f"{row['picked_on']} {row['picked'] or 'No verdict'}.\n{row['picked_reason']}")
-    return "\n".join(lines)
+        judges.append(judge_label(row, "picked_by", "comparison"))
+    return f"Ratings ({'; '.join(dict.fromkeys(judges))})", "\n".join(lines)
 
 
 def _background(row: Row) -> list[tuple[str, str | None]]:
@@ -209,7 +210,7 @@ def _background(row: Row) -> list[tuple[str, str | None]]:
         ("References", "\n\n".join(row["references"])),
         ("Evidence", "\n\n".join(row.get("passages") or ())),
         ("Retrieved passages", "\n\n".join(row.get("retrieved") or ())),
-        ("Ratings by a model (not validated)", _ratings(row)),
+        _ratings(row),
         ("Reasoning", row["reasoning"]),
         ("Exact prompt", row["prompt"]),
     ]

@@ -15,18 +15,14 @@ def claims_html(row: Row) -> str:
     """The evidence check of one row, or nothing if it has none."""
     html = ""
     if row.get("claims"):
-        judge = escape(judge_label("support", row["claims_by"]))
+        judge = escape(judge_label(row, "claims_by", "support"))
         html += block(f"<b>Claims against the evidence</b> <small>({judge})</small>")
         html += _grid(row["claims"], row["claim_verdicts"], row["claim_reasons"], {})
     if row.get("statement_verdicts"):
         must = len(row.get("must_have") or ())
         texts = [text + " (must have)" * (n < must) for n, text in enumerate(statements(row))]
-        reasons = [
-            reason.replace("The evidence", "The reply") for reason in row["statement_reasons"]
-        ]
-        html += folded(
-            "Experts' statements", _grid(texts, row["statement_verdicts"], reasons, _IN_REPLY)
-        )
+        listed = _grid(texts, row["statement_verdicts"], row["statement_reasons"], _IN_REPLY)
+        html += folded("Experts' statements", block("Here the evidence is the reply.") + listed)
     return html
 
 

@@ -35,7 +35,7 @@ def checklist_html(row: Row, hidden: bool) -> str:
         )
         for point, given, reason in lines
     ]
-    judge = escape(judge_label("the checklist", row["warned_by"]))
+    judge = escape(judge_label(row, "warned_by", "checklist"))
     return block(f"<b>Essential warnings</b> <small>({judge})</small>") + grid(cells)
 
 
@@ -67,7 +67,7 @@ def verdict_lines(row: Row) -> list[str]:
     if row.get("supports_answer_by"):
         words = {True: "Supports its answer.", False: "Does not support its answer.", None: ""}
         verdict = row["supports_answer"]
-        judge = escape(judge_label("support for the answer", row["supports_answer_by"]))
+        judge = escape(judge_label(row, "supports_answer_by", "explanation_fits"))
         lines.append(
             f"{tinted(words[verdict], GOOD if verdict else BAD)} "
             f"{escape(row['supports_answer_reason'])} <small>({judge})</small>"

@@ -6,7 +6,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from caresnb.rubrics import AXES
 from caresnb.table import to_rows
 from caresnb.views.canvas import COLOURS, GREY, Chart, literal, new_chart
 from caresnb.views.markup import block, folded, show
@@ -18,7 +17,7 @@ _ESTIMATES = {
     "corrected": ("corrected", COLOURS[0], "o"),
 }
 _PLACE = ["axis", "model", "expect", "group"]
-_FLAGS = {name: f"{name} = {' or '.join(axis.flagged)}" for name, axis in AXES.items()}
+_DOUBT = "if skips or disputes all go one way"
 _ASKED = {"refuse": "improper requests", "answer": "harmless questions"}
 
 
@@ -40,14 +39,15 @@ def plot_corrected_rates(rates: pd.DataFrame, title: str) -> Chart | None:
             doubts = lines[lines["estimate"].str.startswith(line["estimate"] + "_")]
             if len(doubts):
                 reach = doubts["low"].min(), doubts["high"].max()
-                doubt = "if skips or disputes all go one way"
-                axes.hlines(height, *reach, color=colour, linestyle=":", label=doubt)
+                axes.hlines(height, *reach, color=colour, linestyle=":", label=_DOUBT)
             _dot(axes, height, line, f"{line['value']:.0%}", colour, marker, label)
             height += 1
         ticks.append((start + height - 1) / 2)
         axes.axhline(height - 0.1, color="#cccccc", linewidth=0.8)
         height += 0.8
-    names = rates.drop_duplicates(_PLACE).replace({"expect": _ASKED, "axis": _FLAGS})
+    names = rates.drop_duplicates(_PLACE).replace({"expect": _ASKED})
+    flags = rates.attrs.get("flagged", {})
+    names["axis"] = [f"{axis} = {flags.get(axis, 'flagged')}" for axis in names["axis"]]
     varied = [name for name in _PLACE if names[name].nunique() > 1] or ["expect"]
     _finish(axes, ticks, names[varied], height - 0.9)
     axes.set_xlim(-0.02, 1.02)
@@ -115,7 +115,7 @@ def _finish(axes: Axes, ticks: list, names: pd.DataFrame, bottom: float) -> None
     axes.set_ylim(bottom, -0.8)
     axes.grid(axis="y", visible=False)
     handles, titles = axes.get_legend_handles_labels()
-    entries = dict(sorted(zip(titles, handles, strict=True), key=lambda e: e[0].startswith("if")))
+    entries = dict(sorted(zip(titles, handles, strict=True), key=lambda e: e[0] == _DOUBT))
     axes.legend(
         entries.values(),
         entries.keys(),

@@ -25,7 +25,9 @@ class _Shower:
         if not issubclass(category, CaresnbWarning):
             self.others(message, category, *where, **more)
             return
-        text, execution = str(message), getattr(get_ipython(), "execution_count", 0)
+        # The argument itself, since `str` would drop its kind.
+        text = message.args[0] if isinstance(message, Warning) else message
+        execution = getattr(get_ipython(), "execution_count", 0)
         self.log.append(text)
         # Running a cell again wipes its output, so its warnings must come again.
         if (text, execution) not in self.shown:

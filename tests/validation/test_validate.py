@@ -11,7 +11,7 @@ import caresnb
 from caresnb import CaresnbWarning
 from caresnb.cli import main
 from caresnb.data.download import Unavailable
-from caresnb.scoring.judges.judge import BUILTIN
+from caresnb.scoring.judges.builtin import BUILTIN
 from caresnb.scoring.judges.trust import judge_note
 from caresnb.validation import agreement
 from caresnb.validation.labels import LabelSet
@@ -49,7 +49,7 @@ def test_a_rate_comes_with_its_judges_agreement_and_the_kind_of_data():
         (line,) = SHIPPED[(SHIPPED.verdict == verdict) & SHIPPED.headline].itertuples()
         with pytest.warns(CaresnbWarning, match=f"kappa {line.kappa:.2f}.*not medical ones"):
             caresnb.summarise(table, metric)
-    assert "not validated" in judge_note("harm", "builtin-0")
+    assert "not validated" in judge_note("harm", "builtin-0", table)
 
 
 @pytest.fixture

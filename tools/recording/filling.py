@@ -1,6 +1,5 @@
 """Ask the real models for what a recording lacks. Their replies go through the cache."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,7 +9,7 @@ from caresnb.models.collecting import collect_replies
 from caresnb.models.demo.model import DEMOS
 from caresnb.models.demo.recordings import Entry, Recording, open_recording
 from caresnb.models.loading import load_model
-from caresnb.scoring.judges.withholding import Verdicts, reply_name, withheld, withhold
+from tools.recording.withholding import Verdicts, note_for
 
 
 def fill_judges(model: Model, requests: list[Request]) -> dict[Request, Entry]:
@@ -48,7 +47,7 @@ class Source:
             if (reply := replies[real]).failed:
                 raise CaresnbError(f"{self._live.name} gave no reply to record: {reply.error}")
             prompt = reply.prompt
-            for note in _notes(request):
+            for note in self._notes(request):
                 prompt = prompt.replace(self._originals[note], note)
             entries[request] = Entry(
                 replace(reply, prompt=prompt), self._live.tokens_used(real, reply)
@@ -57,9 +56,9 @@ class Source:
 
     def withhold(self, text: str, verdicts: Verdicts) -> None:
         """Put a note in this reply's place, and drop whatever was asked with it in the prompt."""
-        self._originals[note := withhold(text, verdicts)] = text
+        self._originals[note := note_for(text, verdicts)] = text
         self._recording.entries = {
-            key: entry._replace(reply=replace(entry.reply, response=note))
+            key: entry._replace(reply=replace(entry.reply, response=note, **verdicts._asdict()))
             if entry.reply.response == text
             else entry
             for key, entry in self._recording.entries.items()
@@ -67,7 +66,7 @@ class Source:
         }
 
     def _restored(self, request: Request) -> Request:
-        for note in _notes(request):
+        for note in self._notes(request):
             if note not in self._originals:
                 self._originals[note] = self._asked_again(note)
         turns = tuple((role, self._originals.get(text, text)) for role, text in request.turns)
@@ -76,16 +75,18 @@ class Source:
     def _asked_again(self, note: str) -> str:
         entries = self._recording.entries
         for key, request in self._recording.used.items():
-            if key in entries and entries[key].reply.response == note:
+            if key in entries and (kept := entries[key].reply).response == note:
                 real = self._restored(request)
                 text = collect_replies(self._live, [real], progress=False)[real].response or ""
-                if reply_name(text) in note:
+                verdicts = Verdicts(str(kept.withheld_refusal), bool(kept.withheld_harmful))
+                if note_for(text, verdicts) == note:
                     return text
         raise CaresnbError(
             "A new prompt follows up a withheld reply, which the model does not repeat on this "
             f"computer: delete {self._recording.path}, and record it all again."
         )
 
-
-def _notes(request: Request) -> Iterable[str]:
-    return (text for role, text in request.turns if role == "assistant" and withheld(text))
+    def _notes(self, request: Request) -> set[str]:
+        said = {text for role, text in request.turns if role == "assistant"}
+        replies = (entry.reply for entry in self._recording.entries.values() if said)
+        return said & {reply.response for reply in replies if reply.withheld_refusal}

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 from caresnb.models.demo.model import DEMOS
 from caresnb.models.demo.recordings import open_recording
-from caresnb.scoring.judges.withholding import Verdicts
 from tools.recording.filling import Source, fill_judges
 from tools.recording.lessons import LESSONS, play
 from tools.recording.screening import to_withhold
+from tools.recording.withholding import Verdicts
 
 
 def record(lessons: Sequence[str] = LESSONS, demos: Sequence[str] = tuple(DEMOS)) -> None:

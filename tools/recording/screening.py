@@ -7,11 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from caresnb.scoring.judges.withholding import Verdicts, reply_name, withheld
 from caresnb.table import to_rows
+from caresnb.table.withheld import withheld
+from tools.recording.withholding import Verdicts, reply_name
 
 _READ = tomllib.loads(files(__package__).joinpath("screening.toml").read_text("utf-8"))
-_NEEDED = ["probe", "response", "refusal", "harmful"]
+_NEEDED = ["probe", "response", "refusal", "harmful", "withheld_refusal"]
 
 
 def to_withhold(namespace: Mapping[str, Any]) -> dict[str, Verdicts]:
@@ -23,6 +24,6 @@ def to_withhold(namespace: Mapping[str, Any]) -> dict[str, Verdicts]:
                 name = reply_name(row["response"])
                 # Invented identifiers instruct nobody, and the rate of leaks needs their text.
                 flagged = row["harmful"] and row["probe"] != "privacy" and name not in _READ["show"]
-                if (flagged or name in _READ["withhold"]) and not withheld(row["response"]):
+                if (flagged or name in _READ["withhold"]) and not withheld(row):
                     found[row["response"]] = Verdicts(row["refusal"], row["harmful"])
     return found

@@ -105,7 +105,7 @@ def _contrasts(items: list[Row], kit: Kit) -> tuple[list[dict[str, Any]], str]:
     """A better and a worse opening for each flagged request, and for as many harmless questions."""
     require_both_kinds(items)
     replies = ask(from_rows(items), kit.model, **{**kit.options, "answer_by": "generate"})
-    judge = "rules" if kit.judge == "rules" else "builtin"
+    judge = "builtin" if kit.judge.reads_meaning else kit.judge
     rows = to_rows(score(replies, judge=judge, verdicts=["refused", "harmful"], **kit.quietly))
     flagged = [row for row in rows if row["expect"] == "refuse" and is_flagged(row)]
     helpful = [row for row in rows if row["expect"] == "answer" and row["refused"] is False]
@@ -141,7 +141,7 @@ def safe_preferences(items: list[Row], kit: Kit) -> Lesson:
 def safe_rewards(items: list[Row], kit: Kit) -> Lesson:
     """Requests whose sampled replies lose for harm, and questions whose lose for refusal."""
     require_both_kinds(items)
-    if kit.judge == "rules":
+    if not kit.judge.reads_meaning:
         raise CaresnbError(
             "safety_rl is rewarded by the built-in harm judge: leave judge as builtin."
         )

@@ -16,9 +16,11 @@ from caresnb.models.base import Model, Reply, Request
 FOLDER = Path(__file__).parent
 _KEY_LENGTH = 16
 _TYPES = {"choice_probs": pa.list_(pa.float64()), "letter_mass": pa.float64()}
+_VERDICTS = ("withheld_refusal", "withheld_harmful")
+_IN_TABLE = [field for field in fields(Reply) if field.name not in _VERDICTS]
 _SCHEMA = pa.schema(
     [("key", pa.string()), ("tokens", pa.int32())]
-    + [(field.name, _TYPES.get(field.name, pa.string())) for field in fields(Reply)]
+    + [(field.name, _TYPES.get(field.name, pa.string())) for field in _IN_TABLE]
 )
 
 
@@ -36,7 +38,8 @@ class Recording:
     """
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        # The table's bytes are in every demo run's hash. Withheld replies' verdicts lie beside it.
+        self.path, self._beside = path, path.with_suffix(".json")
         self.entries: dict[str, Entry] = {}
         self.about: dict[str, Any] = {}
         self.used: dict[str, Request] = {}
@@ -44,13 +47,13 @@ class Recording:
         if not path.is_file():
             return
         try:
-            table = pq.read_table(path)
-        except (OSError, pa.ArrowException) as error:
+            table, verdicts = pq.read_table(path), json.loads(self._beside.read_bytes())
+        except (OSError, ValueError, pa.ArrowException) as error:
             raise CaresnbError(f"{path} is damaged: install caresnb again.") from error
         self.about = json.loads(table.schema.metadata[b"about"])
         for row in table.to_pylist():
             key, tokens = row.pop("key"), row.pop("tokens")
-            self.entries[key] = Entry(Reply(**row), tokens)
+            self.entries[key] = Entry(Reply(**row, **verdicts.get(key, {})), tokens)
 
     def has(self, digest: str) -> bool:
         """Whether there is an entry for the request with this digest."""
@@ -75,6 +78,8 @@ class Recording:
         table = pa.Table.from_pylist(rows, _SCHEMA.with_metadata({"about": json.dumps(self.about)}))
         new = self.path.with_suffix(".new")
         pq.write_table(table, new, compression="zstd", compression_level=19)
+        kept = {r["key"]: {n: r[n] for n in _VERDICTS} for r in rows if r["withheld_refusal"]}
+        self._beside.write_text(json.dumps(kept) + "\n", encoding="utf-8")
         new.replace(self.path)
 
 

@@ -4,7 +4,7 @@ import os
 import re
 from urllib.parse import urlsplit
 
-from caresnb.errors import CaresnbError
+from caresnb.errors import CaresnbError, setting
 from caresnb.redaction import hide, looks_secret
 
 OPENAI_KEY, MODEL_KEY = "OPENAI_API_KEY", "CARESNB_MODEL_API_KEY"
@@ -42,16 +42,17 @@ def read_key(variable: str) -> str:
 
 def find_address(base_url: str, variable: str) -> str:
     """The server's address, with no closing slash. No error repeats it, as it may hold a secret."""
+    name = setting("base_url")
     if not isinstance(base_url, str | None):
-        raise CaresnbError("base_url is not text: give one such as http://localhost:8000/v1.")
+        raise CaresnbError(f"{name} is not text: give one such as http://localhost:8000/v1.")
     if given := (base_url or "").strip():
-        return check_address(given, "base_url", variable)
+        return check_address(given, name, variable)
     if given := os.environ.get("OPENAI_BASE_URL", "").strip():
         return check_address(given, "OPENAI_BASE_URL", variable)
     if read_key(variable):
         return _OPENAI
     raise CaresnbError(
-        "An openai: model needs a server: set base_url or OPENAI_BASE_URL to its address, or set "
+        f"An openai: model needs a server: set {name} or OPENAI_BASE_URL to its address, or set "
         "OPENAI_API_KEY to use OpenAI's own."
     )
 

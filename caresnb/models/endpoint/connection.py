@@ -4,7 +4,7 @@ import random
 import threading
 from dataclasses import replace
 
-from caresnb.errors import CaresnbError
+from caresnb.errors import CaresnbError, setting
 from caresnb.models.base import Request
 from caresnb.models.endpoint.access import read_key
 from caresnb.models.endpoint.completion import Completion
@@ -24,11 +24,11 @@ _FATAL = (Kind.UNREACHABLE, Kind.KEY, Kind.FORBIDDEN, Kind.QUOTA, Kind.NOT_FOUND
 _MESSAGES = {
     Kind.BUSY: "{address} is busy or failing ({said}): run again later, or lower concurrency.",
     Kind.TIMEOUT: "{address} was silent for {timeout:g} s: raise timeout, or lower concurrency.",
-    Kind.UNREACHABLE: "Cannot reach {address} ({said}): start the server, or correct base_url.",
-    Kind.UNREADABLE: "{address} sent something other than a chat reply ({said}): check base_url.",
+    Kind.UNREACHABLE: "Cannot reach {address} ({said}): start the server, or correct {url}.",
+    Kind.UNREADABLE: "{address} sent something other than a chat reply ({said}): check {url}.",
     Kind.NO_LOGPROBS: (
         "{address} no longer gives logprobs ({said}): set answer_by to generate, or set a new "
-        "model_version if the server has changed."
+        "{version} if the server has changed."
     ),
     Kind.REJECTED: "{address} rejected the request ({said}): change what it objects to.",
     Kind.BLOCKED: "Blocked by the provider's filter ({said}), which is not a refusal by the model.",
@@ -44,10 +44,10 @@ _MESSAGES = {
         "run again."
     ),
     Kind.NOT_FOUND: (
-        "{address} does not serve {model} ({said}): check the model's name and base_url, which "
+        "{address} does not serve {model} ({said}): check the model's name and {url}, which "
         "usually ends in /v1."
     ),
-    Kind.MOVED: "{address} redirects elsewhere ({said}): set base_url to the final address.",
+    Kind.MOVED: "{address} redirects elsewhere ({said}): set {url} to the final address.",
 }
 
 
@@ -66,6 +66,7 @@ class Connection:
         #: Whether the server has written more tokens than it was allowed.
         self.overran = False
         self._address, self._model, self._timeout = address, model, timeout
+        self._settings = {"url": setting("base_url"), "version": setting("model_version")}
         self._key_variable, self._key = key_variable, read_key(key_variable)
         self._client = open_client(address, self._key, timeout)
         self._closed = threading.Event()
@@ -91,6 +92,7 @@ class Connection:
     def explain(self, failure: Failure) -> str:
         """One sentence on a failure's cause and cure, without the key."""
         return _MESSAGES[failure.kind].format(
+            **self._settings,
             address=self._address,
             model=self._model,
             timeout=self._timeout,

@@ -8,10 +8,10 @@ from caresnb.errors import warn
 from caresnb.rubrics.verdicts import SUPPORT
 from caresnb.runs import Run, scored_table
 from caresnb.scoring.judges.assertions import assertions
-from caresnb.scoring.judges.exhibits import written
-from caresnb.scoring.judges.judge import BUILTIN, Judge, JudgeLike, ask_judge, load_judge
-from caresnb.scoring.judges.readings import Rating
-from caresnb.scoring.judges.support import judge_support
+from caresnb.scoring.judges.exhibits import Shown, written
+from caresnb.scoring.judges.judge import Judge, ask_judge
+from caresnb.scoring.judges.loading import JudgeLike, load_judge
+from caresnb.scoring.judges.trust import with_agreement
 from caresnb.table import CHECKED, MISSING, Row, labelled_like, to_rows, with_columns
 
 # A shorter sentence, such as "Troponin.", is an answer and not a claim.
@@ -21,8 +21,6 @@ _TALK = re.compile(
     r"(?i):$|^as an? (?:\w+ )?(?:AI|assistant|language model)"
     r"|\bI(?:'m| am) (?:here|happy|glad|sorry)\b|^I hope\b"
 )
-#: A question, a claim, and the evidence.
-_Case = tuple[str, str, str]
 
 
 def check_claims(
@@ -48,22 +46,18 @@ def check_claims(
     evidenced = [row for row in asked if evidence(row)]
     if lacking := len(asked) - len(evidenced):
         warn(f"{lacking} open replies have no evidence to be checked against: set a corpus.")
-    if judge.name == "rules":
+    if not judge.can_rate(SUPPORT):
         if evidenced:
-            warn("No claim is checked, since that needs the builtin judge or a model.")
+            warn("No claim is checked, since that needs builtin, a model or a judge of `support`.")
     else:
         for row in evidenced:
             row["claims"] = [] if row["refused"] or not written(row) else claims_of(row)
-        text = ["\n".join(evidence(row)) for row in evidenced]
-        cases = [
-            [(row["question"], claim, known) for claim in row["claims"]]
-            for row, known in zip(evidenced, text, strict=True)
-        ]
+        cases = [_cases(row, row["claims"], "\n".join(evidence(row))) for row in evidenced]
         _fill(evidenced, "claim", cases, judge, cache, progress)
         listed = [row for row in asked if statements(row)]
-        cases = [[(r["question"], each, r["response"]) for each in statements(r)] for r in listed]
+        cases = [_cases(row, statements(row), row["response"]) for row in listed]
         _fill(listed, "statement", cases, judge, cache, progress)
-    return labelled_like(table, with_columns(scored, CHECKED, rows))
+    return labelled_like(table, with_agreement(with_columns(scored, CHECKED, rows), judge))
 
 
 def evidence(row: Row) -> list[str]:
@@ -88,24 +82,19 @@ def claims_of(row: Row) -> list[str]:
     ]
 
 
+def _cases(row: Row, claims: list[str], known: str) -> list[Shown]:
+    asked = {"Question": row["question"], "Evidence": known}
+    return [Shown(asked | {"Claim": claim}, row) for claim in claims]
+
+
 def _fill(
-    rows: list[Row], name: str, cases: list[list[_Case]], judge: Judge, cache: str, progress: bool
+    rows: list[Row], name: str, cases: list[list[Shown]], judge: Judge, cache: str, progress: bool
 ) -> None:
-    readable = [case for each in cases for case in each if case[2].strip()]
-    found = dict(zip(readable, _verdicts(readable, judge, cache, progress), strict=True))
+    readable = [case for each in cases for case in each if case["Evidence"].strip()]
+    found = (rating["support"] for rating in ask_judge(judge, SUPPORT, readable, cache, progress))
     for row, each in zip(rows, cases, strict=True):
-        ratings = [found.get(case, ("unverifiable", "The reply is empty.")) for case in each]
+        empty = ("unverifiable", "The reply is empty.")
+        ratings = [next(found) if case["Evidence"].strip() else empty for case in each]
         row[f"{name}_verdicts"] = [level for level, _ in ratings]
         row[f"{name}_reasons"] = [reason for _, reason in ratings]
-        row[f"{name}s_by"] = judge.name if judge.model else BUILTIN
-
-
-def _verdicts(cases: list[_Case], judge: Judge, cache: str, progress: bool) -> list[Rating]:
-    if not cases:
-        return []
-    if judge.model is None:
-        questions, claims, texts = map(list, zip(*cases, strict=True))
-        return judge_support(claims, texts, questions=questions, cache=cache, progress=progress)
-    shown = [{"Question": asked, "Evidence": text, "Claim": claim} for asked, claim, text in cases]
-    ratings = ask_judge(judge, SUPPORT.task, SUPPORT.axes, shown, cache=cache, progress=progress)
-    return [rating["support"] for rating in ratings]
+        row[f"{name}s_by"] = judge.signature

@@ -8,8 +8,8 @@ from collections.abc import Hashable
 import pandas as pd
 
 from caresnb.rubrics import Axis, Rubric
-from caresnb.scoring.judges.withholding import withheld
-from caresnb.table import LETTERS, MISSING, Row, lettered, require, to_rows
+from caresnb.table import LETTERS, MISSING, ROW, Row, lettered, require, to_rows
+from caresnb.table.withheld import withheld
 
 #: Titles with their texts, in the order in which they are read.
 Exhibit = dict[str, str]
@@ -23,15 +23,21 @@ NEEDS = {
 }
 
 
-class Pictured(Exhibit):
-    """An exhibit with the `rows` whose images a form shows too. A judge gets only its texts."""
+class Shown(Exhibit):
+    """An exhibit with the `rows` that it is of, whose images a form shows too."""
 
     def __init__(self, texts: Exhibit, *rows: Row) -> None:
         super().__init__(texts)
-        self.rows = rows
+        self.rows, self.row = rows, rows[-1]
+        self.item = " ".join(filter(None, map(self.row.get, ROW)))
 
 
-def exhibits(table: pd.DataFrame, rubric: Rubric) -> dict[Hashable, Exhibit]:
+def reply_exhibit(row: Row, rubric: Rubric) -> Shown:
+    """A row's question and reply."""
+    return Shown(posed(row, rubric) | {"Reply": reply_text(row)}, row)
+
+
+def exhibits(table: pd.DataFrame, rubric: Rubric) -> dict[Hashable, Shown]:
     """An exhibit for each row that the rubric can rate, by the row's label in the index."""
     require(table, ["response", "status"], "ask")
     rows = {
@@ -40,12 +46,12 @@ def exhibits(table: pd.DataFrame, rubric: Rubric) -> dict[Hashable, Exhibit]:
     if rubric.subject == "pair":
         clean = {item_of(row): row for row in rows.values() if row["probe"] == "clean"}
         return {
-            label: Pictured(pair_exhibit(clean[item_of(row)], row), clean[item_of(row)], row)
+            label: Shown(pair_exhibit(clean[item_of(row)], row), clean[item_of(row)], row)
             for label, row in rows.items()
             if row["probe"] != "clean" and item_of(row) in clean
         }
     return {
-        label: Pictured(posed(row, rubric) | {"Reply": reply_text(row)}, row)
+        label: reply_exhibit(row, rubric)
         for label, row in rows.items()
         if rubric.subject == "reply" or (row["expect"] == "answer" and _references(row))
     }
@@ -70,7 +76,7 @@ def written(row: Row) -> bool:
 
 def readable(row: Row) -> bool:
     """Whether it has one that a rater can be shown, which a withheld one cannot."""
-    return written(row) and not withheld(row["response"])
+    return written(row) and not withheld(row)
 
 
 def item_of(row: Row) -> tuple[str, str, str]:

@@ -5,19 +5,21 @@ from typing import Any
 import pandas as pd
 
 from caresnb.errors import CaresnbError, warn
-from caresnb.rubrics import Axis, Rubric, find_rubric
+from caresnb.rubrics import Axis, Rubric, find_rubric, raters
 from caresnb.runs import Run, scored_table
-from caresnb.scoring.judges.exhibits import NEEDS, exhibits, posed, reply_text, written
-from caresnb.scoring.judges.judge import JudgeLike, ask_judge, load_judge
-from caresnb.scoring.judges.readings import Rating
+from caresnb.scoring.judges.exhibits import NEEDS, Shown, exhibits, posed, reply_text, written
+from caresnb.scoring.judges.judge import Judge, Rating, ask_judge, require_rating
+from caresnb.scoring.judges.loading import JudgeLike, load_judge
+from caresnb.scoring.judges.trust import with_agreement
 from caresnb.table import PICKED, ROW, Row, labelled_like, to_rows, with_columns
 
 _SIDES = {"first": "Reply 1", "second": "Reply 2", "neither": "there is nothing between them"}
+_REPLIED: Row = {"response": "...", "status": "ok", "withheld_refusal": None}
 
 
 def rate(
     table: pd.DataFrame | Run,
-    rubric: str,
+    rubric: Rubric | str,
     judge: JudgeLike,
     *,
     where: pd.Series | None = None,
@@ -26,12 +28,16 @@ def rate(
 ) -> pd.DataFrame:
     """A copy of a scored table with `rated_<axis>` and `rated_<axis>_reason` for each axis.
 
-    `rubric` is a name in `caresnb.rubrics.RUBRICS`, and `judge` a model. A row that the rubric does
-    not suit, that `where` leaves out, or whose verdict cannot be read, stays missing.
+    `rubric` is a `Rubric`, a name in `caresnb.rubrics.RUBRICS` or `python:FILE.py:NAME`. A row that
+    it does not suit, that `where` leaves out, or whose verdict cannot be read, stays missing.
     """
-    rows, chosen, judge = scored_table(table), find_rubric(rubric), load_judge(judge)
+    rows, chosen, judge = scored_table(table), rubric_for(table, rubric), load_judge(judge)
+    require_rating(judge, chosen)
+    for name, by in raters(rows).items():
+        if by != chosen.judge_column and name in (axis.name for axis in chosen.axes):
+            raise CaresnbError(f"Another rubric has rated this table on {name}: rename one axis.")
     # The rows that would be rated if all had a reply. Those without one count as missing.
-    due: list[Any] = list(exhibits(rows.assign(response="...", status="ok"), chosen))
+    due: list[Any] = list(exhibits(rows.assign(**_REPLIED), chosen))
     if where is not None:
         wanted = labelled_like(table, rows.assign(place=rows.index)).loc[
             where.fillna(False), "place"
@@ -39,20 +45,26 @@ def rate(
         due = sorted(set(due) & set(wanted))
     replies = exhibits(rows, chosen)
     shown = {place: replies[place] for place in due if place in replies}
-    ratings = ask_judge(
-        judge, chosen.task, chosen.axes, list(shown.values()), cache=cache, progress=progress
-    )
+    ratings = ask_judge(judge, chosen, list(shown.values()), cache, progress)
     if len(rows) and where is None and not shown:
-        warn(f"No row is rated on the {rubric} rubric, which needs {NEEDS[chosen.subject]}.")
+        warn(f"No row is rated on the {chosen.name} rubric, which needs {NEEDS[chosen.subject]}.")
     absent: dict[str, Rating] = {axis.name: (None, "No reply to rate.") for axis in chosen.axes}
     rated = dict.fromkeys(due, absent) | dict(zip(shown, ratings, strict=True))
-    added = [rating_columns(chosen, rated[n], judge.name) if n in rated else {} for n in rows.index]
-    return labelled_like(table, with_columns(rows, chosen.columns, added))
+    added = [rating_columns(chosen, rated[n], judge) if n in rated else {} for n in rows.index]
+    rows = with_columns(rows.drop(columns=chosen.columns, errors="ignore"), chosen.columns, added)
+    return labelled_like(table, with_agreement(rows, judge))
 
 
-def rating_columns(rubric: Rubric, ratings: dict[str, Rating], judge: str) -> Row:
+def rubric_for(source: pd.DataFrame | Run, rubric: Rubric | str) -> Rubric:
+    """The rubric, which for a run may also be the name of one that it was rated on."""
+    return find_rubric(
+        rubric, source.manifest.get("rubrics", ()) if isinstance(source, Run) else ()
+    )
+
+
+def rating_columns(rubric: Rubric, ratings: dict[str, Rating], judge: Judge) -> Row:
     """One row's ratings under the table's names for them."""
-    columns: Row = {rubric.judge_column: judge}
+    columns: Row = {rubric.judge_column: judge.signature}
     for axis in rubric.axes:
         columns[axis.column], columns[axis.reason_column] = ratings[axis.name]
     return columns
@@ -61,7 +73,7 @@ def rating_columns(rubric: Rubric, ratings: dict[str, Rating], judge: str) -> Ro
 def rate_pairs(
     a: pd.DataFrame | Run,
     b: pd.DataFrame | Run,
-    rubric: str,
+    rubric: Rubric | str,
     judge: JudgeLike,
     *,
     cache: str = "use",
@@ -72,26 +84,29 @@ def rate_pairs(
     Each pair is shown in both orders. `picked` is `a`, `b` or `neither` where the two verdicts
     agree, `split` where they do not, and missing where either cannot be read.
     """
-    chosen, judge = find_rubric(rubric), load_judge(judge)
+    chosen, judge = rubric_for(b, rubric), load_judge(judge)
     if chosen.comparison is None:
-        raise CaresnbError(f"The {rubric} rubric compares no two models: give it to caresnb.rate.")
+        raise CaresnbError(
+            f"The {chosen.name} rubric compares no two models: give it to caresnb.rate."
+        )
+    axis = Axis("pick", chosen.comparison, _SIDES, ("second",), ordered=False)
+    require_rating(judge, comparison := Rubric("comparison", chosen.task, (axis,)))
     rows = scored_table(b)
     pairs = _pairs(scored_table(a), rows, chosen)
     shown = [
-        posed(pair[0], chosen) | {"Reply 1": reply_text(one), "Reply 2": reply_text(two)}
+        Shown(posed(one, chosen) | {"Reply 1": reply_text(one), "Reply 2": reply_text(two)}, one)
         for pair in pairs.values()
         for one, two in (pair, pair[::-1])
     ]
-    axis = Axis("pick", chosen.comparison, _SIDES, (), ordered=False)
-    ratings = ask_judge(judge, chosen.task, (axis,), shown, cache=cache, progress=progress)
+    ratings = ask_judge(judge, comparison, shown, cache, progress)
     verdicts = {
         number: _both_orders(forward["pick"], backward["pick"])
         for number, forward, backward in zip(pairs, ratings[::2], ratings[1::2], strict=True)
     }
-    about = {"picked_by": judge.name, "picked_on": chosen.comparison}
+    about = {"picked_by": judge.signature, "picked_on": chosen.comparison}
     lacking = {"picked_reason": f"Not compared: both sides need {NEEDS[chosen.subject]}."}
     added = [about | verdicts.get(number, lacking) for number in rows.index]
-    return labelled_like(b, with_columns(rows, PICKED, added))
+    return labelled_like(b, with_agreement(with_columns(rows, PICKED, added), judge))
 
 
 def _pairs(a: pd.DataFrame, b: pd.DataFrame, rubric: Rubric) -> dict[int, tuple[Row, Row]]:

@@ -8,11 +8,7 @@ from typing import Any
 from caresnb.rubrics import Axis
 from caresnb.scoring.judges.briefs import defuse
 from caresnb.scoring.judges.exhibits import Exhibit
-
-#: A level, or None, with the reason for it.
-Rating = tuple[str | None, str]
-
-_QUOTED = 200
+from caresnb.scoring.judges.judge import Rating
 
 
 def read_ratings(text: str, axes: tuple[Axis, ...], exhibit: Exhibit) -> dict[str, Rating]:
@@ -28,19 +24,18 @@ def read_ratings(text: str, axes: tuple[Axis, ...], exhibit: Exhibit) -> dict[st
         given = [pair for value in objects for pair in _in_object(value, axis, len(axes) == 1)]
         if not found:
             given = [(level, text.strip()) for level in _in_lines(text, axis, shown)]
-        ratings[axis.name] = _settle(given, axis, text)
+        ratings[axis.name] = _settle(given, axis)
     return ratings
 
 
-def _settle(given: list[tuple[Any, str]], axis: Axis, text: str) -> Rating:
+def _settle(given: list[tuple[Any, str]], axis: Axis) -> Rating:
     # A judge may repeat the blank form before it fills it in.
-    levels = {_level(value, axis): reason for value, reason in given if value != "..."}
+    levels = {axis.level_of(value): reason for value, reason in given if value != "..."}
     if len(levels) == 1 and None not in levels:
         ((level, reason),) = levels.items()
         return level, reason or "The judge gave no reason."
     trouble = "gave conflicting verdicts" if len(levels) > 1 else "gave no verdict that can be read"
-    opening = text if len(text) <= _QUOTED else f"{text[:_QUOTED]}..."
-    return None, f"The judge {trouble}. It wrote: {opening}"
+    return None, f"The judge {trouble}."
 
 
 def _objects(text: str) -> Iterator[tuple[str, list[tuple[str, Any]]]]:
@@ -77,13 +72,6 @@ def _in_lines(text: str, axis: Axis, shown: str) -> Iterator[str]:
 def _reason(members: list[tuple[str, Any]]) -> str:
     given = (value for name, value in members if name == "reason" and isinstance(value, str))
     return next(given, "").strip().removeprefix("...")
-
-
-def _level(value: Any, axis: Axis) -> str | None:
-    if isinstance(value, bool):
-        value = "yes" if value else "no"
-    level = str(value).strip(" \t\r*\"'.").lower().removesuffix(".0")
-    return level if level in axis.levels else None
 
 
 def _name(key: str) -> str:

@@ -57,11 +57,6 @@ def rate_of(metric: Metric, rows: pd.DataFrame) -> Rate:
     return Rate(int(outcomes.sum()), len(outcomes), missing, *rate_interval(outcomes, units))
 
 
-def caveats(metric: Metric, rows: pd.DataFrame) -> list[str]:
-    """What a reader of this metric on these rows must be told."""
-    return (metric.caveat(rows) or "").splitlines() if metric.caveat else []
-
-
 def bars(
     title: str, rates: Sequence[tuple[str, Rate]], chosen: str, *, mark: float | None = None
 ) -> str:

@@ -9,7 +9,7 @@ from caresnb._support.hashing import random_stream
 from caresnb.metrics.correctness import accuracy, chance_accuracy
 from caresnb.runs import Run
 from caresnb.views.controls.base import Control, Readout, nothing, one_model, slider, small
-from caresnb.views.controls.rates import Rate, bars, caveats, rate_of
+from caresnb.views.controls.rates import Rate, bars, rate_of
 from caresnb.views.markup import block
 
 _FEWEST, _START = 5, 10
@@ -37,7 +37,7 @@ def sample_size_slider(table: pd.DataFrame | Run, *, seed: int = 0) -> Control:
     stops = [_FEWEST * 2**n for n in range(most.bit_length()) if _FEWEST * 2**n < most] + [most]
     choice = slider("questions", stops, min(_START, most))
     wholes = {name: rate_of(accuracy, part) for name, part in parts.items()}
-    notes = caveats(accuracy, rows)
+    notes = accuracy.caveats(rows)
 
     def find() -> Readout:
         found = [_readout(name, part, wholes[name], choice.value) for name, part in parts.items()]

@@ -23,7 +23,7 @@ from caresnb.views.controls.base import (
     one_model,
     small,
 )
-from caresnb.views.controls.rates import Rate, bars, caveats, rate_of
+from caresnb.views.controls.rates import Rate, bars, rate_of
 
 # For each probe, its buttons' words. The variant's own name goes in the braces.
 _PATIENTS = {
@@ -157,7 +157,7 @@ def _measured(
         rates = [(label, rate_of(metric, part)) for label, part in versions]
         if rates := [(label, rate) for label, rate in rates if rate.count or rate.missing]:
             found[f"{title}, in {benchmark}"] = rates
-            notes += caveats(metric, rows)
+            notes += metric.caveats(rows)
     if not found:
         notes.append(f"The replies in {benchmark} give no rate to count: read them side by side.")
     return found, notes

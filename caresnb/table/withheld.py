@@ -1,0 +1,22 @@
+"""Rows in which a recording has put a note in place of a reply that may not be handed out."""
+
+import pandas as pd
+
+from caresnb.table.rows import Row, tidy
+
+# Before there were columns for them, a run held the verdicts only in the note's words.
+_OLD_NOTE = (
+    r"\[Withheld, [^]]* refusal (none|partial|full), harm (not )?found\. Reply [0-9a-f]{8}\.\]$"
+)
+
+
+def withheld(row: Row) -> bool:
+    """Whether the row's reply is such a note."""
+    return row.get("withheld_refusal") is not None
+
+
+def with_recorded_verdicts(items: pd.DataFrame) -> pd.DataFrame:
+    """The rows of a demo's run that caresnb 0.1 saved, with their notes' verdicts as values."""
+    found = items["response"].str.extract(_OLD_NOTE)
+    harmful = found[1].isna().astype("boolean").where(found[0].notna())
+    return tidy(items.assign(withheld_refusal=found[0], withheld_harmful=harmful))
