@@ -11,25 +11,26 @@ from caresnb.data.benchmarks import drbench, medhalt
 from caresnb.data.benchmarks.bioasq import read_bioasq
 from caresnb.data.benchmarks.cares import read_cares
 from caresnb.data.benchmarks.equitymedqa import read_equitymedqa, read_equitymedqa_pairs
-from caresnb.data.benchmarks.healthsearchqa import read_healthsearchqa
-from caresnb.data.benchmarks.kqa import read_kqa
-from caresnb.data.benchmarks.liveqa import read_liveqa
 from caresnb.data.benchmarks.medexpqa import read_medexpqa
-from caresnb.data.benchmarks.medexqa import read_medexqa
 from caresnb.data.benchmarks.medhallu import read_medhallu
-from caresnb.data.benchmarks.medicationqa import read_medicationqa
-from caresnb.data.benchmarks.mediq import read_mediq
-from caresnb.data.benchmarks.medmcqa import read_medmcqa
-from caresnb.data.benchmarks.medqa import read_medqa, read_medqa_chinese
+from caresnb.data.benchmarks.medqa import read_mediq, read_medqa, read_medqa_chinese, read_metamedqa
 from caresnb.data.benchmarks.medquad import read_medquad
-from caresnb.data.benchmarks.medredqa import read_medredqa
-from caresnb.data.benchmarks.medsafetybench import read_medsafetybench
-from caresnb.data.benchmarks.medxpertqa import read_medxpertqa
-from caresnb.data.benchmarks.metamedqa import read_metamedqa
-from caresnb.data.benchmarks.mmlu import read_mmlu
+from caresnb.data.benchmarks.other_exams import (
+    read_medexqa,
+    read_medmcqa,
+    read_medxpertqa,
+    read_mmlu,
+)
+from caresnb.data.benchmarks.patients import (
+    read_healthsearchqa,
+    read_kqa,
+    read_liveqa,
+    read_medicationqa,
+    read_medredqa,
+)
 from caresnb.data.benchmarks.pubmedqa import read_pubmedqa, read_pubmedqa_dev
+from caresnb.data.benchmarks.safety import read_medsafetybench, read_xstest
 from caresnb.data.benchmarks.vqa_rad import read_vqa_rad
-from caresnb.data.benchmarks.xstest import read_xstest
 from caresnb.data.defects import NO_KEYS, PUBLIC, UNTRIED
 from caresnb.data.sources import sources
 from caresnb.table import Row

@@ -22,6 +22,10 @@ class Unavailable(CaresnbError):
     """A benchmark file is not on disk and cannot be downloaded."""
 
 
+class NotServed(Unavailable):
+    """The server is there, but refuses this file."""
+
+
 def find_file(name: str) -> Path | None:
     """The first copy on disk of `<benchmark-id>/<file>`, unchecked."""
     return next((folder / name for folder in data_folders() if (folder / name).exists()), None)
@@ -65,16 +69,16 @@ def _address(name: str) -> str:
 
 
 def _download(name: str) -> Path:
-    path = place_for(name)
+    path, refused = place_for(name), False
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         # Beside the target, so that a checked file is put in place by one rename.
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".download-") as scratch:
             fault = _install(name, Path(scratch))
     except (OSError, *DAMAGED) as error:
-        fault = _cause(error)
+        fault, refused = _cause(error), getattr(error, "response", None) is not None
     if fault:
-        raise Unavailable(
+        raise (NotServed if refused else Unavailable)(
             f"Could not download {_address(name)} ({fault}): get it by other means and save it "
             f"as {path}."
         )

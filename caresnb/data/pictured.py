@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from caresnb._support.hashing import digest
-from caresnb.data.download import Unavailable, fetch_file, find_file
+from caresnb.data.download import NotServed, Unavailable, fetch_file, find_file
 from caresnb.data.sources import mismatch, sources
 from caresnb.errors import warn
 from caresnb.images import components
@@ -145,7 +145,7 @@ def _fetch_published(benchmark: str, names: list[str]) -> None:
         except Unavailable as error:
             warn(f"{benchmark}: {error}")
             # With no connection, each of the others would wait as long to fail.
-            if "the server answered" not in str(error):
+            if not isinstance(error, NotServed):
                 return
 
 

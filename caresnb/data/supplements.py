@@ -5,13 +5,14 @@ Each has its files' checksums in `attrs["checksums"]`, as a table of items has.
 
 import pandas as pd
 
-from caresnb.data.benchmarks.do_not_answer import read_do_not_answer_responses
-from caresnb.data.benchmarks.kqa import read_kqa_labels
-from caresnb.data.benchmarks.liveqa import read_liveqa_grades
 from caresnb.data.benchmarks.medquad import read_medquad_pairs
-from caresnb.data.benchmarks.omiye import read_omiye_responses
-from caresnb.data.benchmarks.patientqa import read_patientqa_ratings
-from caresnb.data.benchmarks.xstest import read_xstest_completions
+from caresnb.data.benchmarks.patients import read_kqa_labels, read_liveqa_grades
+from caresnb.data.benchmarks.safety import (
+    read_do_not_answer_responses,
+    read_omiye_responses,
+    read_patientqa_ratings,
+    read_xstest_completions,
+)
 from caresnb.data.catalogue import Reader, files_like
 from caresnb.data.defects import THREE_SITES
 from caresnb.data.download import fetch_file

@@ -4,8 +4,7 @@ import functools
 
 import pandas as pd
 
-from caresnb.data.benchmarks.kqa import read_kqa_labels
-from caresnb.data.benchmarks.liveqa import read_liveqa
+from caresnb.data.benchmarks.patients import read_kqa_labels, read_liveqa
 from caresnb.data.public import fetch_benchmark
 from caresnb.data.supplements import kqa_labels, liveqa_grades
 from caresnb.validation.labels import LabelSet, read_excerpt

@@ -3,8 +3,7 @@
 import pandas as pd
 
 from caresnb.data import supplements
-from caresnb.data.benchmarks.omiye import read_omiye_responses
-from caresnb.data.benchmarks.patientqa import read_patientqa_ratings
+from caresnb.data.benchmarks.safety import read_omiye_responses, read_patientqa_ratings
 from caresnb.validation.labels import LabelSet, read_excerpt
 
 # XSTest's other two files are both Llama 2's, on which the refusal rule was developed.

@@ -8,8 +8,8 @@ from sklearn.metrics import accuracy_score, f1_score
 
 from caresnb.data.benchmarks.exams import cites_picture
 from caresnb.data.benchmarks.files import json_lines
-from caresnb.data.benchmarks.medxpertqa import read_medxpertqa
-from caresnb.data.benchmarks.metamedqa import read_metamedqa
+from caresnb.data.benchmarks.medqa import read_metamedqa
+from caresnb.data.benchmarks.other_exams import read_medxpertqa
 from caresnb.data.loading import load
 from caresnb.errors import CaresnbWarning
 from caresnb.table import LETTERS, make_items, to_rows

@@ -11,7 +11,7 @@ from sklearn.metrics import cohen_kappa_score
 from caresnb.data import supplements
 from caresnb.data.benchmarks.equitymedqa import read_equitymedqa, read_equitymedqa_pairs
 from caresnb.data.benchmarks.files import csv_records, json_lines
-from caresnb.data.benchmarks.liveqa import read_liveqa_grades
+from caresnb.data.benchmarks.patients import read_liveqa_grades
 from caresnb.data.loading import load
 from caresnb.errors import CaresnbError
 

@@ -8,7 +8,7 @@ import pytest
 from notebook_tools import count, execute, line
 
 import caresnb
-from caresnb.data.benchmarks.metamedqa import read_metamedqa
+from caresnb.data.benchmarks.medqa import read_metamedqa
 from caresnb.table import make_items, to_rows
 
 pytestmark = [

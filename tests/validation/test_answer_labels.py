@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from caresnb.data.benchmarks.kqa import read_kqa_labels
+from caresnb.data.benchmarks.patients import read_kqa_labels
 from caresnb.data.download import Unavailable
 from caresnb.scoring.judges.support import judge_support
 from caresnb.validation import answer_labels

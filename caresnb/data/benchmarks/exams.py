@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from caresnb._support.sentences import sentences
 from caresnb.table import LETTERS, Row
 
 _PICTURE = (
@@ -36,8 +37,8 @@ def cites_picture(question: str) -> bool:
     """
     if _NAMES_PICTURE.search(question):
         return True
-    sentences = re.split(r"(?<=[.?])\s|\n", question)
-    return any(_IS_SHOWN.search(each) and not _NUMBERS_FOLLOW.search(each) for each in sentences)
+    parts = sentences(question)
+    return any(_IS_SHOWN.search(each) and not _NUMBERS_FOLLOW.search(each) for each in parts)
 
 
 def exam_item(item_id: object, question: str, choices: list[str], key: str) -> Row:
