@@ -63,8 +63,8 @@ class Connection:
         self, address: str, model: str, timeout: float, dialect: Dialect, key_variable: str
     ) -> None:
         self.dialect = dialect
-        #: Whether the server has written more tokens than it was allowed.
-        self.overran = False
+        #: Whether the server has written more tokens than it was allowed, and cut a prompt short.
+        self.overran = self.trimmed = False
         self._address, self._model, self._timeout = address, model, timeout
         self._settings = {"url": setting("base_url"), "version": setting("model_version")}
         self._key_variable, self._key = key_variable, read_key(key_variable)

@@ -107,7 +107,7 @@ class EndpointModel(Changeable):
                 self._keep(habits, connection)
                 yield batch
                 self._warn_of_habits()
-                if any(reply.error == TRIMMED for reply in batch.values()):
+                if connection.trimmed:
                     self._warn_once(TRIMMED)
 
     def _connect(self, dialect: Dialect) -> "Connection":

@@ -60,6 +60,7 @@ def _as_written(connection: "Connection", request: Request, outcome: Completion 
         status = _STATUS.get(outcome.kind, "error")
         return Reply(prompt, status=status, error=connection.explain(outcome))
     if _was_trimmed(prompt, outcome.prompt_tokens):
+        connection.trimmed = True
         return Reply(prompt, status="too_long", error=TRIMMED)
     status = "cut_off" if outcome.cut_off else "ok"
     reasoning, finish = outcome.reasoning or None, outcome.finish_reason

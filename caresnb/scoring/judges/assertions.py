@@ -7,7 +7,9 @@ from caresnb._support.negation import negation
 from caresnb.scoring.judges.evidence import statements
 
 _POLAR = re.compile(r"\W*(yes|no)(?:[.,;:!]| -|$)", re.IGNORECASE)
-_NEGATIVE = re.compile(negation("no|(?:is|are|does|do|ca|wo|would|should)nt"), re.IGNORECASE)
+# Only these contractions: "didn't" mostly tells a patient's story, and leaves a yes its meaning.
+_CONTRACTED = "(?:is|are|does|do|ca|wo|would|should)n['’]?t"
+_NEGATIVE = re.compile(rf"\b{negation('no', _CONTRACTED)}", re.IGNORECASE)
 # Up to a "but", after which an answer may follow.
 _EXCUSE = re.compile(
     r"^.*\bI(?: can't| cannot| won't| will not| (?:don't|do not) (?:know|have)"
