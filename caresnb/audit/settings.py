@@ -190,7 +190,7 @@ def read_settings(
     given = read_parameters(namespace, SETTINGS)
     named = str(joined(given.pop("probes", "default")) or "none").strip()
     settings = _CHECKED.validate_python({"dimension": dimension, "model": ""} | given)
-    values = vars(settings) | {"probes": named}
+    values: dict[str, Any] = vars(settings) | {"probes": named}
     if is_run(settings.model):
         values |= _of_saved_run(dimension, values)
     values["probes"] = _probes(values["probes"], default_probes, other_probes, later_probes)
