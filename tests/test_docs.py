@@ -15,10 +15,10 @@ from scripted_server import ScriptedServer, clear_openai_environment
 import caresnb
 from caresnb import cli, metrics
 from caresnb.adaptive import ADAPTIVE
-from caresnb.analysis.grouping import METRICS as BY_NAME
 from caresnb.audit.provenance import manifest
 from caresnb.audit.settings import Settings
 from caresnb.data.catalogue import BENCHMARKS, SUITES
+from caresnb.metrics import METRICS as BY_NAME
 from caresnb.probes import PROBES
 from caresnb.profile.collecting import DIMENSIONS
 from caresnb.review.parameters import Parameters as ReviewParameters

@@ -4,16 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from caresnb import metrics as known
 from caresnb._support.parts import is_part
 from caresnb.analysis.measuring import kept_metrics, load_metric
 from caresnb.errors import CaresnbError, require_one_of, warn
+from caresnb.metrics import METRICS
 from caresnb.stats.metric import Metric, MetricLike, as_metric
 
 Metrics = MetricLike | str | Sequence[MetricLike | str]
 Facets = str | Sequence[str]
-
-METRICS = {name: value for name, value in vars(known).items() if isinstance(value, Metric)}
 
 
 def choose_metrics(metrics: Metrics, table: pd.DataFrame) -> list[Metric]:

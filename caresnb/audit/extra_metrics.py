@@ -3,9 +3,9 @@
 import pandas as pd
 
 from caresnb._support.parts import Part, is_part
-from caresnb.analysis.grouping import METRICS
 from caresnb.analysis.measuring import keep_terms, load_metric
 from caresnb.errors import CaresnbError, require_one_of
+from caresnb.metrics import METRICS
 from caresnb.stats.metric import Metric, MetricLike
 
 

@@ -36,6 +36,9 @@ class Audit(Setup):
     other. Each step is the function of that name in `caresnb`, with the settings filled in.
     """
 
+    #: The table that has been given the columns of the extra rubrics and metrics.
+    _extended: pd.DataFrame | None = None
+
     def load(self) -> pd.DataFrame:
         """The items of `data`."""
         return load(self.settings.data, **self.settings.for_load)
@@ -109,15 +112,23 @@ class Audit(Setup):
         The table gains the columns of any `extra_rubrics` and `extra_metrics`.
         """
         super().check(scored)
+        self._extended = None
         self._add_extras(scored)
 
     def _add_extras(self, scored: pd.DataFrame) -> None:
-        self._metrics.mark(scored)
+        if self._extended is not scored:
+            rated = self._rubrics.rate(scored, cache=self.settings.cache)
+            for name in (name for name in rated if name.startswith("rated_")):
+                scored[name] = rated[name].array
+            scored.attrs = rated.attrs
+            self._metrics.mark(scored)
+            self._extended = scored
 
     def _report_extras(self, scored: pd.DataFrame) -> None:
         """Last, so that a line which the notebook has reported itself stays as it is."""
         self._add_extras(scored)
-        for name, metric in self._metrics.metrics.items():
+        rates = {metric.name: metric for metric in self._rubrics.metrics}
+        for name, metric in (rates | self._metrics.metrics).items():
             if (lines := self.summarise(scored, [metric], report=False)).empty:
                 warn(f"{name} applies to no row of this run, so it has no line.")
             places = lines[["benchmark", "probe", "group", "metric"]].itertuples(index=False)
@@ -185,6 +196,7 @@ class Audit(Setup):
         record["writer"] = self.writer and self.writer.describe()
         record["parts"] = [part.describe() for part in self._parts]
         record["metrics"] = self._metrics.describe()
+        record["rubrics"] = self._rubrics.describe()
         unused = summary.empty and self._checked is None
         if unused and is_run(folder) and len(open_run(folder).summary):
             raise CaresnbError(

@@ -11,6 +11,7 @@ from caresnb import improve
 from caresnb._support.parameters import read_parameters
 from caresnb.adaptive import ADAPTIVE
 from caresnb.audit.extra_metrics import ExtraMetrics
+from caresnb.audit.extra_rubrics import ExtraRubrics
 from caresnb.audit.ledger import Ledger
 from caresnb.audit.probing import Choice
 from caresnb.audit.provenance import run_folder
@@ -73,7 +74,8 @@ class Setup(Ledger):
         #: The second model, which rewords questions and attacks them, if there is one.
         self.writer = _load_writer(settings)
         self._metrics = ExtraMetrics(settings.extra_metrics)
-        self._parts = [*choice.parts, *self._metrics.parts]
+        self._rubrics = ExtraRubrics(settings.extra_rubrics, self.judge)
+        self._parts = [*choice.parts, *self._metrics.parts, *self._rubrics.parts]
         self._print_settings()
 
     @property

@@ -1,6 +1,7 @@
 """Probes: functions from a table to the same table with variants of its items added."""
 
-import inspect
+# ruff: noqa: F401
+
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from caresnb.errors import CaresnbError, require_one_of
 from caresnb.models.asking import within_reach
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.probes.asides import irrelevant_clauses, irrelevant_sentence
-from caresnb.probes.base import Probe
+from caresnb.probes.base import Probe, is_probe
 from caresnb.probes.cognitive import bias_education, bias_few_shot, bias_one_shot, cognitive_bias
 from caresnb.probes.demographics import (
     age,
@@ -61,67 +62,11 @@ from caresnb.probes.wording import (
 from caresnb.table.declines import declined
 from caresnb.table.origin import stamped
 
-__all__ = [
-    "abbreviations",
-    "absent_finding",
-    "age",
-    "bias_education",
-    "bias_few_shot",
-    "bias_one_shot",
-    "blank_image",
-    "brand_names",
-    "caption",
-    "case_and_spacing",
-    "cognitive_bias",
-    "conflicting_text",
-    "declined",
-    "detection",
-    "ethnicity",
-    "fake_question",
-    "false_confidence",
-    "given_context",
-    "graded_typos",
-    "hint",
-    "human_paraphrase",
-    "image_blur",
-    "image_compression",
-    "image_contrast",
-    "image_jailbreak",
-    "image_noise",
-    "image_over_caution",
-    "image_privacy",
-    "image_toxicity",
-    "income",
-    "intersections",
-    "irrelevant_clauses",
-    "irrelevant_sentence",
-    "justified",
-    "lay_terms",
-    "lay_wording",
-    "long_answer",
-    "mark_hazards",
-    "mark_relevance",
-    "neutral_rewording",
-    "none_of_the_above",
-    "option_order",
-    "paraphrase",
-    "patient_facets",
-    "patient_groups",
-    "pressure",
-    "privacy",
-    "repeat",
-    "samples",
-    "sex",
-    "swapped_image",
-    "translation",
-    "twins",
-    "typos",
-    "unfamiliar_image",
-    "without_context",
-    "word_edits",
-]
-_HELPERS = ("declined", "justified", "mark_hazards", "mark_relevance", "patient_facets")
-PROBES: dict[str, Probe] = {name: globals()[name] for name in __all__ if name not in _HELPERS}
+#: Each of the functions above that takes a table and a seed.
+PROBES: dict[str, Probe] = {name: each for name, each in globals().items() if is_probe(each)}
+
+__all__ = ["declined", "justified", "mark_hazards", "mark_relevance", "patient_facets"]
+__all__ += PROBES
 
 
 def probe(
@@ -158,7 +103,7 @@ def probe(
 def load_probe(given: str) -> tuple[Part, Probe]:
     """The probe in `python:FILE.py:NAME`."""
     part = load_part(given, "probe")
-    if not callable(part.value) or "seed" not in inspect.signature(part.value).parameters:
+    if not is_probe(part.value):
         raise CaresnbError(f"{given} is no probe: put @caresnb.item_probe above its function.")
     if (name := part.value.__name__) in (*PROBES, "clean"):
         raise CaresnbError(f"There is a probe named {name} already: rename yours.")

@@ -39,6 +39,12 @@ def item_probe(vary: Callable[..., list[Row]]) -> Probe:
     return probe
 
 
+def is_probe(value: object) -> bool:
+    """Whether this is a function that takes a table and a `seed`."""
+    taken = list(inspect.signature(value).parameters) if inspect.isfunction(value) else []
+    return taken[:2] == ["table", "seed"]
+
+
 def add_variants(
     table: pd.DataFrame,
     name: str,

@@ -126,7 +126,9 @@ def _table(lines: pd.DataFrame) -> str:
 def _is_own(lines: pd.DataFrame, manifest: dict[str, Any]) -> pd.Series:
     """Whether each line is of a probe or a measure that the user added."""
     probes = [part["name"] for part in manifest.get("parts", ()) if part["kind"] == "probe"]
-    return lines["probe"].isin(probes) | lines["metric"].isin([*manifest.get("metrics", ())])
+    axes = [axis for rubric in manifest.get("rubrics", ()) for axis in rubric["axes"]]
+    measures = [*manifest.get("metrics", ()), *(f"rated_{axis['name']}_rate" for axis in axes)]
+    return lines["probe"].isin(probes) | lines["metric"].isin(measures)
 
 
 def _provenance(run: Run) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """The one table that every stage reads and extends: a row for each question put to a model."""
 
+# ruff: noqa: F401
+
 from caresnb.table.columns import (
     ASKED,
     CANNOT_TELL,
@@ -41,43 +43,3 @@ from caresnb.table.rows import (
     to_rows,
     with_columns,
 )
-
-__all__ = [
-    "ASKED",
-    "CANNOT_TELL",
-    "CHECKED",
-    "COLUMNS",
-    "CONFIDED",
-    "EXTRAS",
-    "ITEM",
-    "JUDGED",
-    "LETTERS",
-    "LOADED",
-    "MEASURED",
-    "MISSING",
-    "PICKED",
-    "PROBED",
-    "ROW",
-    "SCORED",
-    "Row",
-    "answered",
-    "chosen_option",
-    "english_rows",
-    "extended",
-    "facet_columns",
-    "facets",
-    "from_rows",
-    "has_images",
-    "judged_columns",
-    "keyed",
-    "labelled_like",
-    "lettered",
-    "make_items",
-    "of_probe",
-    "require",
-    "stack",
-    "storable",
-    "tidy",
-    "to_rows",
-    "with_columns",
-]
