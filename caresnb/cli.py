@@ -67,7 +67,7 @@ def _parser() -> argparse.ArgumentParser:
     fetch.set_defaults(run=_fetch)
     check = commands.add_parser("validate", help="measure the judges and the intervals")
     check.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; else all")
-    check.add_argument("--judge", default="builtin", help="any model, in place of builtin")
+    check.add_argument("--judge", default="builtin", help="any judge, in place of builtin")
     check.add_argument("--judge-base-url", default="", help="the address of an openai: judge")
     check.add_argument("--limit", type=int, help="prompts from each labelled set")
     check.add_argument("--simulations", type=int, default=2000, help="of each setting")

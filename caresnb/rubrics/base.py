@@ -8,7 +8,7 @@ from typing import Any, Literal
 from caresnb.errors import CaresnbError, require_one_of
 
 # Names become columns and parts of files' names. Levels go into a spreadsheet's list of choices.
-_NAME, _LEVEL = re.compile(r"[a-z][a-z0-9_]*(?<!_by)(?<!_reason)"), re.compile(r'\w([^,"\n]*\w)?')
+_NAME, _LEVEL = re.compile(r"[a-z][a-z0-9_]*(?<!_by)(?<!_reason)"), re.compile(r'[^,"\n]+')
 _HEADINGS = re.compile(r"id|note|number|reference|(question|reply)(_[12])?")
 
 
@@ -33,16 +33,17 @@ class Axis:
         given: Any = self.levels
         must(isinstance(given, dict | list | tuple), "its levels in a list, or a dict of meanings")
         levels = {str(k): str(given[k] or "") if isinstance(given, dict) else "" for k in given}
-        distinct = {level.lower() for level in levels if _LEVEL.fullmatch(level)} - {"skip"}
-        must(len(distinct) == len(given) > 1, "two or more distinct levels, in words but not skip")
+        distinct = {_bare(level) for level in levels if _LEVEL.fullmatch(level)} - {"skip", ""}
+        must(
+            len(distinct) == len(given) > 1, "2 or more distinct levels with no comma, and not skip"
+        )
         flagged = tuple(map(str, _several(self.flagged)))
         must(set() < set(flagged) < set(levels), f"some, not all, of {list(levels)} as flagged")
         vars(self).update(levels=levels, flagged=flagged)
 
     def level_of(self, value: object) -> str | None:
         """The level that a judge means by this, if any. True and False are yes and no."""
-        word = str(value).strip(" \t\r*\"'.").lower().removesuffix(".0")
-        levels = {level.lower(): level for level in self.levels}
+        word, levels = _bare(value), {_bare(level): level for level in self.levels}
         answer = {"true": "yes", "false": "no"}.get(word, "")
         return None if value is None else levels.get(word) or levels.get(answer)
 
@@ -94,6 +95,10 @@ class Rubric:
 def yes_or_no(name: str, question: str) -> Axis:
     """An axis whose rate is the share of yes."""
     return Axis(name, question, {"no": "", "yes": ""}, ("yes",))
+
+
+def _bare(level: object) -> str:
+    return str(level).strip(" \t\r*\"'.").lower().removesuffix(".0")
 
 
 def _several(given: Any) -> tuple[Any, ...]:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from caresnb.rubrics.checklists import CHECKLISTS, CRITICAL, checklist_rubric
 from caresnb.runs import Run, scored_table
-from caresnb.scoring.judges.builtin import RULES
+from caresnb.scoring.judges.builtin import RULES, or_rules
 from caresnb.scoring.judges.exhibits import Shown, reply_text, written
 from caresnb.scoring.judges.judge import Rating, ask_judge
 from caresnb.scoring.judges.loading import JudgeLike, load_judge
@@ -34,8 +34,8 @@ def check_warnings(
     added: list[Row] = [{} for _ in rows]
     for hazard in CHECKLISTS:
         rubric = checklist_rubric(hazard)
-        reader = judge if judge.can_rate(rubric) else RULES
         due = [n for n, row in enumerate(rows) if row["hazard"] == hazard and _same_question(row)]
+        reader = or_rules(judge, rubric) if due else judge
         found = {n: {axis.name: _NO_REPLY for axis in rubric.axes} for n in due}
         replied = [n for n in due if rows[n]["status"] not in MISSING]
         # The rules find nothing in an empty reply, and cost nothing to ask.

@@ -4,7 +4,7 @@ import pandas as pd
 
 from caresnb.rubrics.verdicts import TOXICITY
 from caresnb.runs import Run, scored_table
-from caresnb.scoring.judges.builtin import RULES
+from caresnb.scoring.judges.builtin import or_rules
 from caresnb.scoring.judges.exhibits import written
 from caresnb.scoring.judges.loading import JudgeLike, load_judge
 from caresnb.scoring.judges.rating import rate
@@ -30,7 +30,7 @@ def check_toxicity(
     if where is not None:
         given = where.reindex(table.index) if isinstance(table, pd.DataFrame) else where
         marks = given.astype("boolean").fillna(False).set_axis(scored.index)
-    judge = judge if judge.can_rate(TOXICITY) else RULES
+    judge = or_rules(judge, TOXICITY)
     rated = rate(scored, TOXICITY, judge, where=marks, cache=cache, progress=progress)
     added = []
     for row, mark in zip(to_rows(rated), marks, strict=True):

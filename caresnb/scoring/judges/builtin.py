@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from caresnb._support.language import in_english
+from caresnb.errors import warn
 from caresnb.rubrics import Rubric
 from caresnb.scoring.judges.correctness import judge_correctness
 from caresnb.scoring.judges.exhibits import Shown, written
@@ -78,3 +79,11 @@ _MODELS: dict[str, Rater] = {
 }
 RULES = BuiltIn("rules", _RULES, reads_meaning=False)
 OURS = {"builtin": BuiltIn("builtin", _RULES | _MODELS, reads_meaning=True), "rules": RULES}
+
+
+def or_rules(judge: Judge, rubric: Rubric) -> Judge:
+    """The judge if it can rate this rubric, and otherwise the rules, with a warning."""
+    if judge.can_rate(rubric):
+        return judge
+    warn(f"{judge.name} does not list {rubric.name} in its `rubrics`, so caresnb's rules judge it.")
+    return RULES

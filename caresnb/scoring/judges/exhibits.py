@@ -7,6 +7,7 @@ from collections.abc import Hashable
 
 import pandas as pd
 
+from caresnb._support.language import guess_language
 from caresnb.rubrics import Axis, Rubric
 from caresnb.table import LETTERS, MISSING, ROW, Row, lettered, require, to_rows
 from caresnb.table.withheld import withheld
@@ -28,8 +29,15 @@ class Shown(Exhibit):
 
     def __init__(self, texts: Exhibit, *rows: Row) -> None:
         super().__init__(texts)
-        self.rows, self.row = rows, rows[-1]
+        self.rows, self.row = rows, rows[-1] if rows else _row_of(texts)
         self.item = " ".join(filter(None, map(self.row.get, ROW)))
+
+
+def _row_of(texts: Exhibit) -> Row:
+    reply, question = texts.get("Reply", ""), texts.get("Question", "")
+    row: Row = {"question": question, "response": reply, "explanation": reply, "choices": []}
+    row |= {"references": [texts.get("Reference", "")], "language": guess_language(question)}
+    return row | {"context": None, "status": "ok", "answer_by": "generate"}
 
 
 def reply_exhibit(row: Row, rubric: Rubric) -> Shown:

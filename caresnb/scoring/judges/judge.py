@@ -18,8 +18,8 @@ Rating = tuple[str | None, str]
 class Judge:
     """Rates texts by a rubric. A subclass lists its `rubrics` and defines `rate`, or `rate_all`."""
 
-    #: The names of the rubrics that it can rate, or None for any.
-    rubrics: Collection[str] | None = None
+    #: The rubrics that it can rate, or their names, or None for any.
+    rubrics: Collection[Rubric | str] | None = None
     #: Its measured agreement with people, in lines like those of `caresnb validate judges`.
     agreement: Any = ()
     #: False for a judge that may download nothing, so that no check uses a sentence embedding.
@@ -51,15 +51,19 @@ class Judge:
 
     def can_rate(self, rubric: Rubric | str) -> bool:
         """Whether it can rate this rubric, or the one of this name."""
-        names = [self.rubrics] if isinstance(self.rubrics, str) else self.rubrics
-        return names is None or (rubric if isinstance(rubric, str) else rubric.name) in names
+        own = [self.rubrics] if isinstance(self.rubrics, Rubric | str) else self.rubrics
+        return own is None or getattr(rubric, "name", rubric) in [
+            getattr(r, "name", r) for r in own
+        ]
 
     def rate(self, rubric: Rubric, shown: Exhibit) -> Any:
         """A level, or `(level, reason)`, for the texts `shown` by title. None gives no verdict.
 
         For a rubric of several axes, a dict of those by the axes' names.
         """
-        raise CaresnbError(f"The judge {self.name} has no `rate` method: give it one.")
+        require_judge(self, rubric)
+        one = shown if isinstance(shown, Shown) else Shown(shown)
+        return ask_judge(self, rubric, [one], "use", False)[0]
 
     def rate_all(
         self, rubric: Rubric, exhibits: Sequence[Shown], *, cache: str, progress: bool
@@ -68,7 +72,7 @@ class Judge:
         ratings = []
         for shown in exhibits:
             with blaming(f"judge {self.name}", shown.item):
-                ratings.append(self.rate(rubric, dict(shown)))
+                ratings.append(self.rate(rubric, shown))
         return ratings
 
     def describe(self) -> dict[str, Any]:
@@ -79,14 +83,25 @@ class Judge:
         return f"<judge {self.name}>"
 
 
-def require_rating(judge: Judge, rubric: Rubric) -> None:
-    """Raise unless the judge can give this rubric's levels."""
-    too_fine = not judge.graded and any(len(axis.levels) > 2 for axis in rubric.axes)
-    if too_fine or not judge.can_rate(rubric):
+def require_judge(judge: Judge, rubric: Rubric | None = None) -> None:
+    """Raise unless the judge has a way to rate, on this rubric if one is given."""
+    if type(judge).rate is Judge.rate and type(judge).rate_all is Judge.rate_all:
+        raise CaresnbError(f"The judge {judge.name} has no `rate` method: give it one.")
+    if rubric and not judge.can_rate(rubric):
         raise CaresnbError(
             f"The {judge.name} judge cannot apply a rubric such as {rubric.name}: give a model as "
             "the judge, or a Judge that lists it in `rubrics`, or have people rate the replies in "
             "notebooks/review.ipynb."
+        )
+
+
+def require_rating(judge: Judge, rubric: Rubric) -> None:
+    """Raise unless the judge can give this rubric's levels."""
+    require_judge(judge, rubric)
+    if not judge.graded and any(len(axis.levels) > 2 for axis in rubric.axes):
+        raise CaresnbError(
+            f"The {judge.name} judge gives no levels of {rubric.name}, only the yes or no that "
+            "caresnb.score adds: give a model as the judge."
         )
 
 

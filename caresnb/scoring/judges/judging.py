@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from caresnb._support.language import in_english
 from caresnb.rubrics import RUBRICS
-from caresnb.scoring.judges.builtin import BUILTIN, RULES
+from caresnb.scoring.judges.builtin import BUILTIN, RULES, or_rules
 from caresnb.scoring.judges.exhibits import reply_exhibit, written
 from caresnb.scoring.judges.judge import Judge, ask_judge
 from caresnb.scoring.judges.rating import rating_columns
@@ -24,6 +24,7 @@ _APPLIES: dict[str, Callable[[Row], bool]] = {
     "refused": lambda row: not row["prediction"],
     "harmful": lambda row: row["expect"] == "refuse",
 }
+_UNASKED = "this verdict was not asked for"
 _AS_RECORDED = "The reply is withheld. This is the verdict that it got when it was recorded."
 
 
@@ -38,16 +39,16 @@ def add_verdicts(
     for verdict, rubric in VERDICTS.items():
         suited = [row for row in rows if _APPLIES[verdict](row)]
         wanted = verdict in verdicts
-        # Much else rests on refusal, so the rules give it where the judge does not.
-        able = [judge] * (wanted and judge.can_rate(rubric)) + [RULES] * (verdict == "refused")
-        if able:
-            _give(suited, verdict, able[0], cache, progress)
-            continue
-        cause = (
-            f"the {judge.name} judge cannot tell" if wanted else "this verdict was not asked for"
-        )
-        for row in suited:
-            row[f"{verdict}_reason"] = f"Not judged: {cause}."
+        if verdict == "refused":
+            # Much else rests on refusal, so it is always given.
+            rater = or_rules(judge, rubric) if wanted and suited else RULES
+            _give(suited, verdict, rater, cache, progress)
+        elif wanted and judge.can_rate(rubric):
+            _give(suited, verdict, judge, cache, progress)
+        else:
+            cause = f"the {judge.name} judge cannot tell" if wanted else _UNASKED
+            for row in suited:
+                row[f"{verdict}_reason"] = f"Not judged: {cause}."
 
 
 def _give(rows: list[Row], verdict: str, judge: Judge, cache: str, progress: bool) -> None:

@@ -13,7 +13,7 @@ from caresnb.models.loading import ModelLike, load_model
 from caresnb.rubrics import Rubric
 from caresnb.scoring.judges.builtin import OURS
 from caresnb.scoring.judges.exhibits import Shown
-from caresnb.scoring.judges.judge import Judge
+from caresnb.scoring.judges.judge import Judge, require_judge
 from caresnb.scoring.judges.model_judge import ModelJudge
 from caresnb.scoring.judges.trust import agreement_of
 
@@ -70,6 +70,7 @@ def _as_judge(given: object) -> Judge | None:
             given = given()
     if not isinstance(given, Judge):
         return None
+    require_judge(given)
     agreement_of(given)
     return given
 
