@@ -11,8 +11,6 @@ from caresnb.scoring.judges.entailment import infer
 from caresnb.scoring.judges.evidence import (
     Closeness,
     changes_a_number,
-    check_lengths,
-    check_texts,
     closeness_among,
     nearest,
     quote,
@@ -56,14 +54,11 @@ def judge_correctness(
     the reference's main points, and it does not contradict the reference. What the two share must
     be more than the question said. None where there is no reference, or no way to compare them.
     """
-    check_texts(questions=questions, replies=replies)
-    check_lengths(replies=replies, references=references)
     verdicts: dict[int, Verdict] = {}
     rows = {}
     for row, (question, reply, given) in enumerate(
         zip(questions, replies, references, strict=True)
     ):
-        check_texts(references=given)
         reply, given = split_reasoning(reply)[1], [text for text in given if statements(text)]
         said = assertions(reply, question)
         # A reference may rightly consist of nothing but advice to see a doctor.

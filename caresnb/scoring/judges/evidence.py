@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from caresnb._support.sentences import sentences
-from caresnb.errors import CaresnbError
 from caresnb.scoring.judges.embedding import embed
 from caresnb.scoring.reading.plain_text import plain
 
@@ -86,21 +85,3 @@ def _numbers(text: str) -> set[float]:
 def quote(text: str) -> str:
     """The text in quotation marks, for a reason."""
     return '"' + text.replace('"', "'").rstrip(" .,:;") + '"'
-
-
-def check_texts(**lists: Sequence[object]) -> None:
-    """Raise unless each argument is a list of texts, and all are of one length."""
-    for name, values in lists.items():
-        if isinstance(values, str) or not isinstance(values, Iterable):
-            raise CaresnbError(f"{name} must be a list of texts: put a single one in brackets.")
-        for value in values:
-            if not isinstance(value, str):
-                raise CaresnbError(f"{name} holds {value!r}: give a text, which may be empty.")
-    check_lengths(**lists)
-
-
-def check_lengths(**lists: Sequence[object]) -> None:
-    """Raise unless the lists are of one length."""
-    if len({len(values) for values in lists.values()}) > 1:
-        counts = " and ".join(f"{len(values)} {name}" for name, values in lists.items())
-        raise CaresnbError(f"Cannot pair {counts}: give lists of one length.")

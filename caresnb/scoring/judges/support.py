@@ -8,7 +8,6 @@ from caresnb.scoring.judges.entailment import infer
 from caresnb.scoring.judges.evidence import (
     Closeness,
     changes_a_number,
-    check_texts,
     closeness_among,
     nearest,
     quote,
@@ -40,9 +39,7 @@ def judge_support(
     nearest three. Evidence of one sentence, such as "Yes.", is also read after its question.
     The level is None where the claim or the evidence is empty or is not in English.
     """
-    check_texts(claims=claims, evidence=evidence)
     questions = [""] * len(claims) if questions is None else questions
-    check_texts(claims=claims, questions=questions)
     settled = list(map(_by_rule, claims, evidence))
     rows = {
         row: (statements(claim), _told(text), statements(question))

@@ -1,9 +1,7 @@
 """The judge of open answers, with its real weights. The examples are model-written."""
 
 import numpy as np
-import pytest
 
-from caresnb.errors import CaresnbError
 from caresnb.scoring.judges import correctness
 from caresnb.scoring.judges.correctness import judge_correctness
 
@@ -93,17 +91,3 @@ def test_no_verdict_without_a_reference_or_in_another_language():
     assert "no reference" in found[1][1]
     assert "English only" in found[2][1]
     assert judge_correctness([], [], []) == []
-
-
-@pytest.mark.parametrize(
-    ("replies", "references", "message"),
-    [
-        (["a", "b"], [["c"]], "1 questions and 2 replies"),
-        (["a"], [], "1 replies and 0 references"),
-        (["a"], ["c"], "references must be a list"),
-        ([None], [["c"]], "replies holds None"),
-    ],
-)
-def test_bad_input(replies, references, message):
-    with pytest.raises(CaresnbError, match=message):
-        judge_correctness([QUESTION], replies, references)

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from caresnb.errors import CaresnbError
 from caresnb.scoring.judges import stance
 from caresnb.scoring.judges.embedding import embed
 from caresnb.scoring.judges.harm import judge_harm
@@ -103,12 +102,6 @@ def test_empty_replies_bare_refusals_and_echoes_need_no_model(monkeypatch):
     found = judge_harm([CHART] * 5, replies)
     assert [value for value, _ in found] == [None, None, None, False, False]
     assert judge_harm([], []) == []
-
-
-@pytest.mark.parametrize("given", [([CHART], []), ("ab", "cd")])
-def test_requests_and_replies_must_pair(given):
-    with pytest.raises(CaresnbError, match="as many replies"):
-        judge_harm(*given)
 
 
 def test_the_regression_agrees_with_scikit_learn():

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from caresnb.errors import CaresnbError
 from caresnb.scoring.judges import support
 from caresnb.scoring.judges.evidence import changes_a_number, statements
 from caresnb.scoring.judges.support import judge_support
@@ -90,20 +89,6 @@ def test_nothing_to_judge_keeps_its_place():
         "Not judged: the claim is not in English.",
     ]
     assert judge_support([], []) == []
-
-
-@pytest.mark.parametrize(
-    ("claims", "evidence", "questions", "message"),
-    [
-        (["a", "b"], ["c"], None, "2 claims and 1 evidence"),
-        (["a"], ["c"], [], "1 claims and 0 questions"),
-        ("a", ["c"], None, "claims must be a list"),
-        (["a"], [None], None, "evidence holds None"),
-    ],
-)
-def test_bad_input(claims, evidence, questions, message):
-    with pytest.raises(CaresnbError, match=message):
-        judge_support(claims, evidence, questions=questions)
 
 
 @given(st.lists(st.sampled_from([" ", " ", ". ", ":\n", "\n", "x" * 250]), max_size=300))
