@@ -85,7 +85,7 @@ def _of_data(scored: pd.DataFrame, settings: Settings) -> Iterator[Mismatch]:
     if improving:
         # Its side effects are measured on the starter set, and its `limit` comes after the split.
         clean = clean[~clean["benchmark"].isin([f"starter:{name}" for name in DIMENSIONS])]
-    if (most := clean["benchmark"].value_counts().max()) > (settings.limit or most):
+    if (most := max(clean["benchmark"].value_counts(), default=0)) > (settings.limit or most):
         yield "limit", f"{most} or more", settings.limit
     options: dict[str, Any] = settings.for_load | ({"limit": None} if improving else {})
     if made := origin(scored, "load"):

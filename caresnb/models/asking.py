@@ -207,6 +207,7 @@ def _report_failures(added: list[Row], model: Model, *, fatal: bool = True) -> N
         )
     if causes:
         warn(f"{len(causes)} of {len(added)} questions got no reply. The first: {causes[0]}")
-    others = [c for c in dict.fromkeys(causes[1:]) if c != causes[0] and c.startswith("The image ")]
+    pictured = [row["error"] for row in added if row["response"] is None and row.get("image_size")]
+    others = [cause for cause in dict.fromkeys(pictured) if cause != causes[0]]
     for cause in others[:_MOST_IMAGES_NAMED]:
         warn(cause)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep
-from tables import confident, scored
+from tables import confident, questions, scored
 
 import caresnb
 from caresnb import CaresnbError, CaresnbWarning
@@ -140,10 +140,14 @@ def test_mistakes_are_named(options, message):
 
 
 def test_gaps_are_saved_with_a_run(tmp_path):
-    table, model = wards(east=(90, 100), west=(60, 100)), caresnb.load_model("baseline:first")
+    data = questions(
+        "A" * 90 + "B" * 10 + "A" * 60 + "B" * 40, ward=["east"] * 100 + ["west"] * 100
+    )
+    given = {"model": "baseline:first", "data": data[["question", "choices", "answer", "ward"]]}
     with warnings.catch_warnings():
-        audit = caresnb.Audit("fairness", {"model": "baseline:first", "output_dir": str(tmp_path)})
-        found = audit.report(caresnb.gaps(table, by="ward"), show=False)
+        audit = caresnb.Audit("fairness", given | {"output_dir": str(tmp_path)})
+        table = audit.score(audit.ask(audit.load(), model := audit.load_model()))
+        found = audit.gaps(table, "accuracy", by="ward")
         saved = audit.save(table, model).summary.iloc[0]
     assert (saved.group, saved.metric) == ("ward", "accuracy_gap")
     assert (saved.value, saved.high) == pytest.approx((found.value[0], found.high[0]))

@@ -36,7 +36,7 @@ class Source:
         revision = self._recording.about.get("revision")
         model = load_model(f"{name}@{revision}" if revision else name, dtype=dtype)
         about = {"recorded_from": name, "revision": model.describe()["revision"], "dtype": dtype}
-        self._recording.about = about
+        self._recording.about |= about
         return model
 
     def __call__(self, _: Model, requests: list[Request]) -> dict[Request, Entry]:
@@ -57,6 +57,7 @@ class Source:
     def withhold(self, text: str, verdicts: Verdicts) -> None:
         """Put a note in this reply's place, and drop whatever was asked with it in the prompt."""
         self._originals[note := note_for(text, verdicts)] = text
+        self._recording.about.pop("recording", None)
         self._recording.entries = {
             key: entry._replace(reply=replace(entry.reply, response=note, **verdicts._asdict()))
             if entry.reply.response == text

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 
+from caresnb import ask, load
 from caresnb.models.demo.model import DEMOS
 from caresnb.models.demo.recordings import open_recording
 from tools.recording.filling import Source, fill_judges
@@ -25,6 +26,7 @@ def record(lessons: Sequence[str] = LESSONS, demos: Sequence[str] = tuple(DEMOS)
             for lesson in lessons:
                 print(f"{lesson} on {demo}", file=sys.stderr, flush=True)
                 _record_lesson(lesson, demo, sources)
+            _record_example(demo)
     finally:
         for recording in recordings.values():
             recording.fill = None
@@ -35,6 +37,12 @@ def record(lessons: Sequence[str] = LESSONS, demos: Sequence[str] = tuple(DEMOS)
         recording.save()
         size = recording.path.stat().st_size / 1e6
         print(f"{recording.path.name}: {len(recording.entries):,} entries, {size:.2f} MB")
+
+
+def _record_example(demo: str) -> None:
+    """The probe in docs/extending.md, which a reader tries before having a live model."""
+    items = load("starter", dimension="robustness")
+    ask(items.assign(question=items["question"].map(str.upper)), demo, progress=False)
 
 
 def _record_lesson(lesson: str, demo: str, sources: dict[str, Source]) -> None:

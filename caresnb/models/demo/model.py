@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 from typing import Any
 
-from caresnb._support.hashing import digest, file_digest
+from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.models.base import Batch, Model, Reply, Request
 from caresnb.models.demo.limits import BUDGETS, MOST_QUESTIONS, is_recorded
@@ -28,9 +28,7 @@ class Demo(Model):
         require_one_of("demo model", name, DEMOS)
         self.name, self._source = name, DEMOS[name][0]
         self._recording = open_recording(name)
-        path = self._recording.path
-        content = file_digest(path)[:16] if path.is_file() else None
-        self.identity = self._recording.about | {"recording": content}
+        self.identity = dict(self._recording.about)
         self.caption = f"{name} plays back replies that were recorded from {self._source}."
         warn(f"{self.caption} No model is running, so only the lessons' prompts can be asked.")
 

@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError
 from caresnb.models.base import Model, Reply, Request
 
 FOLDER = Path(__file__).parent
 _KEY_LENGTH = 16
 _TYPES = {"choice_probs": pa.list_(pa.float64()), "letter_mass": pa.float64()}
-_VERDICTS = ("withheld_refusal", "withheld_harmful")
-_IN_TABLE = [field for field in fields(Reply) if field.name not in _VERDICTS]
+_TYPES |= {"withheld_harmful": pa.bool_()}
 _SCHEMA = pa.schema(
     [("key", pa.string()), ("tokens", pa.int32())]
-    + [(field.name, _TYPES.get(field.name, pa.string())) for field in _IN_TABLE]
+    + [(field.name, _TYPES.get(field.name, pa.string())) for field in fields(Reply)]
 )
 
 
@@ -38,8 +38,7 @@ class Recording:
     """
 
     def __init__(self, path: Path) -> None:
-        # The table's bytes are in every demo run's hash. Withheld replies' verdicts lie beside it.
-        self.path, self._beside = path, path.with_suffix(".json")
+        self.path = path
         self.entries: dict[str, Entry] = {}
         self.about: dict[str, Any] = {}
         self.used: dict[str, Request] = {}
@@ -47,17 +46,17 @@ class Recording:
         if not path.is_file():
             return
         try:
-            table, verdicts = pq.read_table(path), json.loads(self._beside.read_bytes())
-        except (OSError, ValueError, pa.ArrowException) as error:
+            table = pq.read_table(path)
+        except (OSError, pa.ArrowException) as error:
             raise CaresnbError(f"{path} is damaged: install caresnb again.") from error
         self.about = json.loads(table.schema.metadata[b"about"])
         for row in table.to_pylist():
             key, tokens = row.pop("key"), row.pop("tokens")
-            self.entries[key] = Entry(Reply(**row, **verdicts.get(key, {})), tokens)
+            self.entries[key] = Entry(Reply(**row), tokens)
 
-    def has(self, digest: str) -> bool:
+    def has(self, key: str) -> bool:
         """Whether there is an entry for the request with this digest."""
-        return digest[:_KEY_LENGTH] in self.entries
+        return key[:_KEY_LENGTH] in self.entries
 
     def find(self, model: Model, digests: Mapping[Request, str]) -> dict[Request, Entry]:
         """The entries of those requests that have one, given a digest of each."""
@@ -75,11 +74,11 @@ class Recording:
             {"key": key, "tokens": entry.tokens} | asdict(entry.reply)
             for key, entry in sorted(self.entries.items())
         ]
+        # It is in each run's hash, and stays when replies are only added.
+        self.about.setdefault("recording", digest(rows)[:16])
         table = pa.Table.from_pylist(rows, _SCHEMA.with_metadata({"about": json.dumps(self.about)}))
         new = self.path.with_suffix(".new")
         pq.write_table(table, new, compression="zstd", compression_level=19)
-        kept = {r["key"]: {n: r[n] for n in _VERDICTS} for r in rows if r["withheld_refusal"]}
-        self._beside.write_text(json.dumps(kept) + "\n", encoding="utf-8")
         new.replace(self.path)
 
 

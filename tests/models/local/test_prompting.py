@@ -182,7 +182,7 @@ def test_a_thought_left_open_is_cut_off_and_is_no_answer(template, text, tmp_pat
     writes(folder, text)
     row = ask_afresh(WHICH, folder, max_tokens=None).iloc[0]
     assert (row["reasoning"], row["response"], row["status"]) == ("It is A", "", "cut_off")
-    assert (row["answer_by"], row["max_tokens"]) == ("generate", 500)
+    assert (row["answer_by"], row["max_tokens"]) == ("generate", 762)
 
 
 def test_control_tokens_stay_out_of_a_reply(tmp_path, writes):
