@@ -49,6 +49,9 @@ def still_serves(old, new):
     if old == new or old[len(name_of(old)) :][:1] != "(":
         return old == new
     before, after = (_arguments(line[len(name_of(line)) :]) for line in (old, new))
+    # A required argument may become optional.
+    required = {name for name, _, default in before if default is None}
+    after = [(name, kind, None if name in required else default) for name, kind, default in after]
     by_place = [each for each in before if each[1] == "place"]
     return (
         after[: len(by_place)] == by_place

@@ -46,6 +46,7 @@ def test_what_stands_for_a_release_is_not_edited(folder, expected):
     [
         ("f(a, b=1, *, c=2, **more)", True),
         ("f(a, b=1, d=0, *, e=None, c=2, **others)", True),
+        ("f(a=0, b=1, *, c=2, **more)", True),
         ("f(a, d=0, b=1, *, c=2, **more)", False),
         ("f(a, b=2, *, c=2, **more)", False),
         ("f(a, b=1, *, c=2, d, **more)", False),
