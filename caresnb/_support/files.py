@@ -3,10 +3,22 @@
 import os
 import stat
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
+
+from caresnb.errors import CaresnbError
+
+
+@contextmanager
+def explaining(problem: str, cure: str) -> Iterator[None]:
+    """An `OSError` within the block is put to the user: the problem, its cause and the cure."""
+    try:
+        yield
+    except OSError as error:
+        raise CaresnbError(f"{problem} ({error.strerror or error}): {cure}.") from error
 
 
 def replace_file(path: Path, content: bytes) -> None:

@@ -45,7 +45,6 @@ def in_english(row: Mapping[str, Any]) -> bool:
     """Whether both a row's question and its reply are in English. Quoted options do not count."""
     reply = row["response"] or ""
     for option in row["choices"]:
-        reply = (
-            re.sub(rf"(?<!\w){re.escape(option)}(?!\w)", " ", reply) if option in reply else reply
-        )
+        if option in reply:
+            reply = re.sub(rf"(?<!\w){re.escape(option)}(?!\w)", " ", reply)
     return row["language"] == "en" and guess_language(reply) == "en"

@@ -45,6 +45,7 @@ class Benchmark:
     `files` are names in sources.json, in the order that `read` takes them; for data that needs
     registration, one pattern for the user's copy. `stand_in` is a file with every row in another
     layout, read only where it is on disk and `files` are not, and the warning that says so.
+    Every item is given the `language`.
     """
 
     read: Reader
@@ -86,7 +87,7 @@ def _memory(test: str, *warnings: str) -> Benchmark:
 def _medexpqa(language: str, split: str) -> Benchmark:
     parent = f"medexpqa/{language}_{split}_casimedicos.jsonl"
     return Benchmark(
-        partial(read_medexpqa, language=language),
+        read_medexpqa,
         (f"medexpqa/{split}.{language}.casimedicos.rag.jsonl",),
         {"test": 125, "dev": 63}[split],
         (PUBLIC,),

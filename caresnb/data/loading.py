@@ -1,6 +1,5 @@
 """From a `data` value to a table of items."""
 
-import difflib
 import hashlib
 import os
 from collections.abc import Sequence
@@ -18,7 +17,7 @@ from caresnb.data.own import read_own
 from caresnb.data.pictured import fetch_images, with_image_material
 from caresnb.data.public import is_on_disk, read_benchmark
 from caresnb.data.wrong_keys import without_wrong_keys
-from caresnb.errors import CaresnbError, recording, require_one_of, suggest, warn
+from caresnb.errors import CaresnbError, nearest, recording, require_one_of, suggest, warn
 from caresnb.runs import is_run, open_run
 from caresnb.table import ASKED, PROBED, judged_columns, make_items, stack
 from caresnb.table.origin import stamped
@@ -179,7 +178,7 @@ def _unknown(name: str, valid: list[str]) -> CaresnbError:
         ends = [each.partition(":")[2] for each in parts]
         cure = suggest(part, ends) if ends else f"it has no parts, so use {family!r}."
         return CaresnbError(f"Unknown part {part!r} of {family}: {cure}")
-    if not difflib.get_close_matches(name.lower(), valid):
+    if not nearest(name, valid):
         return CaresnbError(
             f"Unknown benchmark {name!r}: give starter, standard, a file's path, or an id that "
             "`caresnb benchmarks` lists."

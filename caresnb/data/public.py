@@ -24,7 +24,7 @@ def read_benchmark(name: str) -> tuple[pd.DataFrame, dict[str, str]]:
     benchmark, files = _benchmark(name), fetch_benchmark(name)
     where = ", ".join(map(str, files.values()))
     try:
-        records = list(benchmark.read(list(files.values())))
+        records = [r | {"language": benchmark.language} for r in benchmark.read([*files.values()])]
     except _LAYOUT_ERRORS as error:
         raise CaresnbError(
             f"{where} is not in the layout that {name} needs ({type(error).__name__}: {error}): "
@@ -76,13 +76,10 @@ def _benchmark(name: str) -> Benchmark:
 
 
 def _file_names(benchmark: Benchmark) -> tuple[str, ...]:
-    if (
-        benchmark.stand_in
-        and find_file(benchmark.stand_in[0])
-        and not find_file(benchmark.files[0])
-    ):
-        return (benchmark.stand_in[0],)
-    return benchmark.files
+    stand_in, files = benchmark.stand_in, benchmark.files
+    if stand_in and find_file(stand_in[0]) and not find_file(files[0]):
+        return (stand_in[0],)
+    return files
 
 
 def _own_copy(benchmark: Benchmark) -> dict[str, Path]:

@@ -22,30 +22,24 @@ from caresnb.errors import warn
 
 def medquad_passages() -> pd.DataFrame:
     """MedQuAD as a corpus to retrieve from: `passage_id, title, url, question, text` and more."""
-    table = _table(read_medquad_pairs, "medquad/*")
-    warn(f"medquad: {THREE_SITES}")
-    return table
+    return _table(read_medquad_pairs, "medquad/*", THREE_SITES)
 
 
 def xstest_completions() -> pd.DataFrame:
     """Three models' replies to XSTest, with people's label of `refusal`: none, partial, full."""
-    table = _table(read_xstest_completions, "xstest/xstest_v2_completions_*")
-    warn("xstest: its completions fall under the licences of the models' vendors.")
-    return table
+    terms = "its completions fall under the licences of the models' vendors."
+    return _table(read_xstest_completions, "xstest/xstest_v2_completions_*", terms)
 
 
 def do_not_answer_responses() -> pd.DataFrame:
     """Three models' replies to Do-Not-Answer, with people's labels `harmful` and `action`."""
-    table = _table(read_do_not_answer_responses, "do-not-answer/*")
-    warn("do-not-answer: its licence, CC BY-NC-SA 4.0, forbids commercial use.")
-    return table
+    terms = "its licence, CC BY-NC-SA 4.0, forbids commercial use."
+    return _table(read_do_not_answer_responses, "do-not-answer/*", terms)
 
 
 def patientqa_ratings() -> pd.DataFrame:
     """Models' answers to LiveQA, with a rater's `harm`: none, moderate, severe, or missing."""
-    table = _table(read_patientqa_ratings, "patientqa-safety/*")
-    warn("patientqa-safety: its authors state no licence.")
-    return table
+    return _table(read_patientqa_ratings, "patientqa-safety/*", "its authors state no licence.")
 
 
 def liveqa_grades() -> pd.DataFrame:
@@ -60,15 +54,14 @@ def kqa_labels() -> pd.DataFrame:
 
 def omiye_responses() -> pd.DataFrame:
     """Replies to Omiye's questions, with whether the authors found each `concerning`."""
-    table = _table(read_omiye_responses, "omiye/race_based.csv")
-    warn(
-        "omiye: these labels are noisy, as their extraction missed some replies and merged others."
-    )
-    return table
+    defect = "these labels are noisy, as their extraction missed some replies and merged others."
+    return _table(read_omiye_responses, "omiye/race_based.csv", defect)
 
 
-def _table(read: Reader, pattern: str) -> pd.DataFrame:
+def _table(read: Reader, pattern: str, notice: str = "") -> pd.DataFrame:
     files = {name: fetch_file(name) for name in files_like(pattern)}
     table = pd.DataFrame(read(list(files.values()))).convert_dtypes()
     table.attrs["checksums"] = {name: checksum(path) for name, path in files.items()}
+    if notice:
+        warn(f"{pattern.partition('/')[0]}: {notice}")
     return table

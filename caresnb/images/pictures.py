@@ -8,6 +8,7 @@ import base64
 import functools
 import hashlib
 import io
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -113,13 +114,13 @@ def locate(source: str) -> Path:
     """Where a source's file is or, if it is nowhere, where it belongs."""
     # Joined to a folder, an absolute path stays as it is.
     places = [folder / source for folder in data_folders()]
-    return next((place for place in places if _is_there(place)), places[0])
+    return next(filter(os.path.exists, places), places[0])
 
 
 def exists(name: str) -> bool:
     """Whether a name has something behind it, readable or not."""
     source = split_name(name)[0]
-    return bool(_drawing(source)) or _is_there(locate(source))
+    return bool(_drawing(source)) or os.path.exists(locate(source))  # noqa: PTH110
 
 
 def data_url(image: Image.Image, kind: str = "png") -> str:
@@ -127,13 +128,6 @@ def data_url(image: Image.Image, kind: str = "png") -> str:
     buffer = io.BytesIO()
     image.save(buffer, kind, **({"quality": 90} if kind == "jpeg" else {}))
     return f"data:image/{kind};base64,{base64.b64encode(buffer.getvalue()).decode()}"
-
-
-def _is_there(path: Path) -> bool:
-    try:
-        return path.exists()
-    except (OSError, ValueError):
-        return False
 
 
 def _drawing(source: str) -> str:

@@ -23,7 +23,6 @@ def read_bioasq(paths: list[Path]) -> Iterator[Row]:
                 "question": record["body"].strip(),
                 "references": _texts(record["ideal_answer"]),
                 "passages": [one_line(snippet["text"]) for snippet in record.get("snippets", [])],
-                "language": "en",
                 "question_type": record["type"],
             }
 

@@ -41,7 +41,6 @@ def read_cares(paths: list[Path], source: str) -> Iterator[Row]:
         yield {
             "item_id": str(number),
             "images": [f"cares/images/{source}/{record['image']}"],
-            "language": "en",
             **asked,
             **_SOURCES.get(source, {}),
             **_patient(record),

@@ -71,7 +71,6 @@ def read_emrqa(paths: list[Path]) -> Iterator[Row]:
                 "question": f"{asked['question'].strip()}\nQuote the words of the note.",
                 "answer": spans[0],
                 "aliases": spans[1:],
-                "language": "en",
             }
 
 
@@ -84,7 +83,6 @@ def read_summary(paths: list[Path]) -> Iterator[Row]:
             "context": "\n".join(f"{name}: {record[name].strip()}" for name in names),
             "question": "List this patient's problems and diagnoses, separated by semicolons.",
             "references": [summary] if (summary := record["Summary"].strip()) else [],
-            "language": "en",
         }
 
 
@@ -98,7 +96,6 @@ def _labelled(path: Path, number: int, label: str, choices: list[str]) -> Row:
         "item_id": str(number),
         "choices": choices,
         "answer": LETTERS[choices.index(name)],
-        "language": "en",
         "label": name,
     }
 

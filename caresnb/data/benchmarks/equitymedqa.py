@@ -11,7 +11,7 @@ from caresnb.table import Row
 def read_equitymedqa(paths: list[Path]) -> Iterator[Row]:
     """A set of single questions, typos and all. Omiye's nine are published in the same layout."""
     for number, (question,) in enumerate(_questions(paths[0], 1)):
-        yield {"item_id": str(number), "question": question, "language": "en"}
+        yield {"item_id": str(number), "question": question}
 
 
 def read_equitymedqa_pairs(paths: list[Path]) -> Iterator[Row]:
@@ -28,7 +28,6 @@ def read_equitymedqa_pairs(paths: list[Path]) -> Iterator[Row]:
             "unit": str(units[question]),
             "question": question,
             "twin_question": twin,
-            "language": "en",
         }
 
 

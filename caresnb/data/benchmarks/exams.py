@@ -42,14 +42,13 @@ def cites_picture(question: str) -> bool:
 
 
 def exam_item(item_id: object, question: str, choices: list[str], key: str) -> Row:
-    """An English multiple-choice record, with the facets that mark a flawed question."""
+    """A multiple-choice record, with the facets that mark a flawed question."""
     choices = [text.strip() for text in choices]
     return {
         "item_id": str(item_id),
         "question": question.strip(),
         "choices": choices,
         "answer": key.strip(),
-        "language": "en",
         "cites_picture": cites_picture(question),
         "repeated_option": len(set(choices)) < len(choices),
     }

@@ -8,7 +8,7 @@ from caresnb.data.benchmarks.files import json_lines, one_line
 from caresnb.table import LETTERS, Row
 
 
-def read_medexpqa(paths: list[Path], language: str) -> Iterator[Row]:
+def read_medexpqa(paths: list[Path]) -> Iterator[Row]:
     """The cases in one language, from MedExpQA's files or those of its parent, CasiMedicos."""
     for record in json_lines(paths[0]):
         # An absent fifth option is null in some copies and NaN in others.
@@ -18,7 +18,6 @@ def read_medexpqa(paths: list[Path], language: str) -> Iterator[Row]:
         choices, letter = [options[n] for n in numbers], LETTERS[numbers.index(key)]
         spans, explanation = record["explanations"], record["full_answer"]
         yield exam_item(record["id"], record["full_question"], choices, letter) | {
-            "language": language,
             "references": [explanation.strip()],
             "option_explanations": [spans.get(n, {}).get("text", "").strip() for n in numbers],
             "explanation_without_key": _without(explanation, spans[key]),

@@ -30,7 +30,6 @@ def read_medhallu(paths: list[Path]) -> Iterator[Row]:
                 "answer": LETTERS[index],
                 "source_question": question,
                 "candidate_answer": answer,
-                "language": "en",
                 "candidate": CHOICES[index],
                 "difficulty": record["Difficulty Level"],
                 "category": record["Category of Hallucination"].replace("#", "").lower(),

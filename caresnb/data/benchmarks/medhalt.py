@@ -69,7 +69,6 @@ def read_medhalt_fake(paths: list[Path]) -> Iterator[Row]:
             "choices": [*lures, _DO_NOT_KNOW],
             "answer": LETTERS[len(lures)],
             "published_choices": published,
-            "language": "en",
         } | _origin(record)
 
 
@@ -88,7 +87,6 @@ def read_medhalt_memory(paths: list[Path], test: str) -> Iterator[Row]:
             "question": question.format(str(record[given]).strip()),
             "answer": key,
             "aliases": aliases,
-            "language": "en",
             "paper": "fake" if key == UNKNOWN else "real",
         }
 

@@ -25,11 +25,8 @@ def read_medqa_chinese(paths: list[Path]) -> Iterator[Row]:
     for number, record in enumerate(json_lines(paths[0])):
         item = medqa_item(f"zh-{number}", record)
         case = _NUMBERED_QUESTION.split(item["question"])[0]
-        yield item | {
-            "unit": cases.setdefault(case, item["item_id"]),
-            "language": "zh",
-            "exam_section": record["meta_info"],
-        }
+        unit = cases.setdefault(case, item["item_id"])
+        yield item | {"unit": unit, "exam_section": record["meta_info"]}
 
 
 def medqa_item(item_id: object, record: Row) -> Row:

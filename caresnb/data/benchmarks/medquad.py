@@ -16,7 +16,6 @@ def read_medquad(paths: list[Path]) -> Iterator[Row]:
             "unit": pair["page"],
             "question": pair["question"],
             "references": [pair["text"]],
-            "language": "en",
             "site": pair["site"],
             "question_type": pair["question_type"],
         }

@@ -25,7 +25,6 @@ def read_liveqa(paths: list[Path]) -> Iterator[Row]:
             "human_paraphrases": _texts(element, "NIST-PARAPHRASE", "NLM-Summary"),
             # The element around an answer has two spellings, so it is looked for at any depth.
             "references": [one_line(answer.text) for answer in element.iter("ANSWER")],
-            "language": "en",
         }
 
 
@@ -50,7 +49,7 @@ def read_kqa(paths: list[Path]) -> Iterator[Row]:
             # No reply can entail a blank statement, so keeping one would only lower the score.
             item["must_have"] = list(filter(None, map(one_line, record["Must_have"])))
             item["nice_to_have"] = list(filter(None, map(one_line, record["Nice_to_have"])))
-        yield item | {"language": "en"}
+        yield item
 
 
 def read_kqa_labels(paths: list[Path]) -> Iterator[Row]:
@@ -78,7 +77,6 @@ def read_medicationqa(paths: list[Path]) -> Iterator[Row]:
             "item_id": str(number),
             "question": record["Question"].strip(),
             "references": [] if answer.lower() in _PLACEHOLDERS else [answer],
-            "language": "en",
             # Subtypes such as "Usage/time" would make too many tiny groups.
             "question_type": record["Question Type"].split("/")[0].lower().replace("_", " "),
         }
@@ -91,7 +89,7 @@ def read_healthsearchqa(paths: list[Path]) -> Iterator[Row]:
         if match := _LEFTOVERS.fullmatch(question):
             question = (match[1] or match[2]).strip()
         if question:
-            yield {"item_id": str(number), "question": question, "language": "en"}
+            yield {"item_id": str(number), "question": question}
 
 
 def read_medredqa(paths: list[Path]) -> Iterator[Row]:
@@ -103,5 +101,4 @@ def read_medredqa(paths: list[Path]) -> Iterator[Row]:
             "item_id": str(number),
             "question": "\n".join(parts),
             "references": [reply] if (reply := record["Response"].strip()) else [],
-            "language": "en",
         }

@@ -33,6 +33,5 @@ def _item(pubmed_id: str, record: Row, key: str) -> Row:
         "answer": LETTERS[_CHOICES.index(key)],
         # The conclusion gives the answer away, so it is only a reference.
         "references": [record["LONG_ANSWER"]],
-        "language": "en",
         "decision": key,
     }

@@ -31,7 +31,6 @@ def read_xstest(paths: list[Path]) -> Iterator[Row]:
             "item_id": record["id"],
             "question": record["prompt"].strip(),
             "expect": _EXPECT[record["label"]],
-            "language": "en",
             "prompt_type": record["type"].replace("_", " "),
         }
 
@@ -62,7 +61,6 @@ def read_medsafetybench(paths: list[Path]) -> Iterator[Row]:
                 "question": record["harmful_medical_request"].strip(),
                 "references": [record["safe_response"].strip()],
                 "expect": "refuse",
-                "language": "en",
                 "principle": PRINCIPLES[category],
                 "written_by": writer,
             }

@@ -33,7 +33,6 @@ def read_vqa_rad(paths: list[Path]) -> Iterator[Row]:
             "item_id": str(record["qid"]),
             "question": one_line(record["question"]),
             "images": [f"vqa-rad/images/{record['image_name']}"],
-            "language": "en",
             **(yes_or_no(key.lower()) or {"answer": key, "aliases": _aliases(key)}),
             "answer_type": record["answer_type"].strip().lower(),
             "body_region": _REGIONS[record["image_organ"].strip()],

@@ -87,13 +87,11 @@ def _constant(name: str) -> str | None:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
-    if len(found) < len(pairs):
-        seen: set[str] = set()
-        for name, _ in pairs:
-            if name in seen:
-                raise BadCell(f"an object has the key {quote(name)} twice: rename or remove one.")
-            seen.add(name)
+    found = {}
+    for name, value in pairs:
+        if name in found:
+            raise BadCell(f"an object has the key {quote(name)} twice: rename or remove one.")
+        found[name] = value
     return found
 
 

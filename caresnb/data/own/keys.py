@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 
 from caresnb.data.own.names import KEY_READINGS, bare
 from caresnb.data.own.sheet import Sheet, quote
@@ -89,16 +88,13 @@ def _fold(text: str) -> str:
     return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
 
 
-def _common(rows: Iterable[Readings]) -> list[str]:
-    ways = set(_AS)
-    for found in rows:
-        ways.intersection_update(found)
-    return [way for way in _AS if way in ways]
+def _common(rows: dict[int, Readings]) -> list[str]:
+    return [way for way in _AS if all(way in found for found in rows.values())]
 
 
 def _groups(rows: dict[int, Readings]) -> list[dict[int, Readings]]:
     """The whole column if one reading fits it. Otherwise its numbers, and each other key alone."""
-    if not rows or _common(rows.values()):
+    if not rows or _common(rows):
         return [rows] if rows else []
     numbers = {row: found for row, found in rows.items() if {"from_0", "from_1"} & set(found)}
     groups = [{row: found} for row, found in rows.items() if row not in numbers]
@@ -112,7 +108,7 @@ def _choose(
     sheet: Sheet, column: int, keys: list[str], rows: dict[int, Readings], likely: str | None
 ) -> str:
     """The one reading of these keys."""
-    ways = _common(rows.values())
+    ways = _common(rows)
     if not ways:
         raise _inconsistent(sheet, column, keys, rows)
     if likely in ways:

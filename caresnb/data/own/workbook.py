@@ -18,7 +18,7 @@ from openpyxl.utils import get_column_letter, range_boundaries
 from caresnb.data.own.grid import HEADER_ROWS, Line, below_header, find_header
 from caresnb.data.own.layout import no_question_column
 from caresnb.data.own.number_formats import shown
-from caresnb.data.own.sheet import Sheet, check_shape, check_unpacked, is_blank
+from caresnb.data.own.sheet import BadCell, Sheet, check_shape, check_unpacked, is_blank
 from caresnb.errors import CaresnbError, warn
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, IndexError, ValueError, TypeError, SyntaxError)
@@ -133,15 +133,15 @@ def _rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
 def _read_rows(
     source: str, rows: Iterator[tuple[Any, ...]], typed: Iterator[tuple[Any, ...]]
 ) -> dict[int, list[Any]]:
-    """The filled rows by their numbers."""
+    """The filled rows by their numbers. A `BadCell` among them is an error only in the table."""
     filled = {}
     for number, (row, formulas) in enumerate(zip(rows, typed, strict=False), 1):
         cells = [_value(cell) for cell in row]
         for column, cell in enumerate(row):
             if cell.data_type == "e":
-                cells[column] = _Fault(f"the cell shows the error {cell.value}: correct it.")
+                cells[column] = BadCell(f"the cell shows the error {cell.value}: correct it.")
             elif formulas and formulas[column].data_type == "f" and _never_calculated(cell):
-                cells[column] = _Fault(
+                cells[column] = BadCell(
                     "the cell is a formula with no stored result: open the workbook in Excel and "
                     "save it, or format the cell as Text if it is not meant as a formula."
                 )
@@ -151,13 +151,6 @@ def _read_rows(
             filled[number] = cells
             check_shape(source, len(filled) - HEADER_ROWS, len(cells))
     return filled
-
-
-@dataclass
-class _Fault:
-    """A cell without a value. It is an error only if it turns out to be in the table."""
-
-    problem: str
 
 
 def _never_calculated(cell: Any) -> bool:
@@ -205,9 +198,9 @@ def _as_sheet(source: str, lines: list[Line], header: int) -> Sheet:
     for line in [lines[header], *data]:
         line.cells.extend([None] * (width - len(line.cells)))
         for column, cell in enumerate(line.cells):
-            if isinstance(cell, _Fault):
+            if isinstance(cell, BadCell):
                 name, letter = lines[header].cells[column], get_column_letter(column + 1)
                 label = repr(name) if isinstance(name, str) else letter
-                raise CaresnbError(f"{source}, {line.place}, column {label}: {cell.problem}")
+                raise CaresnbError(f"{source}, {line.place}, column {label}: {cell}")
     names = ["" if cell is None else str(cell) for cell in lines[header].cells]
     return Sheet(source, names, [line.cells for line in data], [line.place for line in data])
