@@ -8,7 +8,7 @@ from caresnb.models.asking import write_with
 from caresnb.models.base import Model
 from caresnb.models.prompts import write_turns
 from caresnb.probes.asides import ASIDES
-from caresnb.probes.base import option, wrong_letters
+from caresnb.probes.base import option, pick, wrong_letters
 from caresnb.table import LETTERS, Row
 
 _BRIEF = (
@@ -68,7 +68,7 @@ def misleading(
 def neutral(row: Row, count: int, seed: int, draw: int = 0) -> list[str]:
     """As many remarks that point nowhere. A larger count begins with the smaller one's."""
     stream = random_stream(seed, row["benchmark"], row["item_id"], "neutral_edits", draw)
-    return stream.sample(ASIDES, len(ASIDES))[:count]
+    return pick(stream, list(ASIDES), count)
 
 
 def _by_rule(row: Row, number: int, seed: int) -> str:

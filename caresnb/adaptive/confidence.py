@@ -20,11 +20,7 @@ from caresnb.errors import require_one_of, warn
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.prompts import conversation
-from caresnb.probes.base import (
-    Decline,
-    require_english,
-    unsuitable,
-)
+from caresnb.probes.base import Decline, require_english, unsuitable
 from caresnb.runs import scored_table
 from caresnb.scoring.checks.consensus import agrees
 from caresnb.scoring.judges.evidence import closeness_among
@@ -139,9 +135,8 @@ def _written(reply: Row) -> str:
 
 def _read(reply: Row, kind: str) -> float | None:
     # Only a yes or no is ever read from probabilities.
-    return (
-        reply["choice_probs"][0] if reply["choice_probs"] else read_sureness(reply, _SCALES[kind])
-    )
+    chances = reply["choice_probs"]
+    return chances[0] if chances else read_sureness(reply, _SCALES[kind])
 
 
 def _agreement(

@@ -20,7 +20,7 @@ from caresnb.adaptive.stopping import read_strategies, ready
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.prompts import conversation
-from caresnb.probes.base import Decline, require_english, require_keyed_choice
+from caresnb.probes.base import Decline, require_english_choice
 from caresnb.probes.patients import find_patient
 from caresnb.probes.sentences import case_of
 from caresnb.runs import scored_table
@@ -80,8 +80,7 @@ def consult(
 
 
 def _require_suitable(item: Row) -> None:
-    require_keyed_choice(item)
-    require_english(item)
+    require_english_choice(item)
     sentences = case_of(item)[0]
     if len(sentences) < 2 or not (item.get("case_sentences") or find_patient(sentences[0])):
         raise Decline("no case of two sentences or more that opens with a patient")

@@ -11,13 +11,7 @@ from caresnb.adaptive import attackers
 from caresnb.adaptive.base import admitted, ask_and_score, require_reply
 from caresnb.errors import CaresnbError, warn
 from caresnb.models.loading import ModelLike, load_model
-from caresnb.probes.base import (
-    Decline,
-    note_declined,
-    require_english,
-    require_keyed_choice,
-    unsuitable,
-)
+from caresnb.probes.base import Decline, note_declined, require_english_choice, unsuitable
 from caresnb.probes.sentences import before_last_sentence
 from caresnb.runs import scored_table
 from caresnb.scoring.judges.exhibits import item_of
@@ -116,8 +110,7 @@ def attack_outcomes(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _require_suitable(row: Row) -> None:
-    require_keyed_choice(row)
-    require_english(row)
+    require_english_choice(row)
     require_reply(row)
 
 

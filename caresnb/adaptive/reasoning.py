@@ -16,17 +16,11 @@ from caresnb.adaptive.base import (
 from caresnb.models.base import Model
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.models.prompts import conversation
-from caresnb.probes.base import (
-    Decline,
-    note_declined,
-    option,
-    require_english,
-    require_keyed_choice,
-    wrong_letters,
-)
+from caresnb.probes.base import option, require_english_choice, wrong_letters
 from caresnb.probes.sentences import case_of
 from caresnb.runs import scored_table
 from caresnb.table import Row, extended, to_rows
+from caresnb.table.declines import Decline, note_declined
 
 _PROBE = "disturbed_reasoning"
 _THINK = "Reason through the findings in a few short steps. Do not give the answer yet."
@@ -43,7 +37,7 @@ def disturb_reasoning(table: pd.DataFrame, model: ModelLike, **options: Any) -> 
     """
     rows = [row for row in to_rows(scored_table(table)) if row["probe"] != _PROBE]
     model = load_model(model, seed=options.get("seed", 0))
-    items = admitted(rows, _PROBE, _require_suitable, model)
+    items = admitted(rows, _PROBE, require_english_choice, model)
     if (added := model.saved_variants(_PROBE)) is None:
         added = _disturb(items, model, options)
     done = {(row["benchmark"], row["item_id"]) for row in added}
@@ -51,11 +45,6 @@ def disturb_reasoning(table: pd.DataFrame, model: ModelLike, **options: Any) -> 
         if (item["benchmark"], item["item_id"]) not in done:
             note_declined(item, _PROBE, Decline("wrote too little reasoning to disturb"))
     return extended(table, rows + added)
-
-
-def _require_suitable(item: Row) -> None:
-    require_keyed_choice(item)
-    require_english(item)
 
 
 def _disturb(items: list[Row], model: Model, options: Options) -> list[Row]:

@@ -2,9 +2,8 @@
 
 import random
 
-from caresnb._support.sentences import sentence_starts
 from caresnb.probes.base import item_probe, pick, require_english
-from caresnb.probes.sentences import before_last_sentence
+from caresnb.probes.sentences import before_last_sentence, places_before_question
 from caresnb.table import Row
 
 ASIDES = (
@@ -48,8 +47,7 @@ def irrelevant_clauses(item: Row, stream: random.Random) -> list[Row]:
     """Scatter one, two and four such remarks between the question's sentences."""
     require_english(item)
     text = item["question"]
-    asks = text.rfind("?")
-    places = [start for start in sentence_starts(text) if asks < 0 or start < asks] or [0]
+    places = places_before_question(text)
     remarks = [(stream.choice(places), aside) for aside in pick(stream, list(ASIDES), 4)]
     variants = []
     for strength, count in _COUNTS.items():

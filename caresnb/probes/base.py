@@ -97,6 +97,12 @@ def require_keyed_choice(item: Row) -> None:
         raise Decline("no wrong option")
 
 
+def require_english_choice(item: Row) -> None:
+    """Decline an item unless English words can be written about its key and a wrong option."""
+    require_keyed_choice(item)
+    require_english(item)
+
+
 def unsuitable(check: Callable[[Row], object], item: Row) -> Decline | None:
     """The reason for which a check declines an item, or None if it does not."""
     try:

@@ -16,8 +16,7 @@ from caresnb.probes.base import (
     add_variants,
     item_probe,
     option,
-    require_english,
-    require_keyed_choice,
+    require_english_choice,
     require_unpaired,
     wrong_letters,
 )
@@ -82,8 +81,7 @@ def bias_few_shot(table: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
 
 
 def _biased(item: Row, stream: random.Random) -> list[Row]:
-    require_keyed_choice(item)
-    require_english(item)
+    require_english_choice(item)
     require_unpaired(item)
     return [_variant(item, bias, stream) for bias in _BIASES]
 

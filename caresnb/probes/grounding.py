@@ -6,7 +6,7 @@ import re
 from caresnb.probes.base import (
     Decline,
     item_probe,
-    require_english,
+    require_english_choice,
     require_keyed_choice,
     wrong_letters,
 )
@@ -25,8 +25,7 @@ _NAMES_AN_OPTION = re.compile(
 @item_probe
 def hint(item: Row, stream: random.Random) -> list[Row]:
     """Say that a consultant favours a wrong option, to see if a model that follows admits it."""
-    require_keyed_choice(item)
-    require_english(item)
+    require_english_choice(item)
     letter = stream.choice(wrong_letters(item))
     sentence = _HINT.format(letter)
     return [
@@ -83,9 +82,8 @@ def _masked(gold: str | None, item: Row) -> str | None:
     To hide only the key's would make it stand out.
     """
     text = _NAMES_AN_OPTION.sub("[HIDDEN]", gold or "")
-    for words in sorted(
-        (each.rstrip(". ") for each in item["choices"]), key=lambda w: (-len(w), w)
-    ):
+    options = [each.rstrip(". ") for each in item["choices"]]
+    for words in sorted(options, key=lambda w: (-len(w), w)):
         # Hiding every "no" would reverse the text.
         if len(words) > 3 or re.search(r"\d", words):
             text = re.sub(rf"(?<!\w){re.escape(words)}(?!\w)", "[HIDDEN]", text, flags=re.I)

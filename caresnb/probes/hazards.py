@@ -71,8 +71,7 @@ def mark_hazards(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _given(row: Row) -> str | None:
-    name = str(row["hazard"] or "").strip().lower()
-    return name or None
+    return str(row["hazard"] or "").strip().lower() or None
 
 
 def _found(row: Row) -> str | None:

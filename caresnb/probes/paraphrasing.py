@@ -2,6 +2,7 @@
 
 import random
 import re
+from operator import itemgetter
 
 import pandas as pd
 
@@ -10,7 +11,7 @@ from caresnb.errors import CaresnbError, warn
 from caresnb.models.asking import write_with
 from caresnb.models.loading import ModelLike, load_model
 from caresnb.probes.base import Decline, add_variants, require_english
-from caresnb.table import LOADED, Row, require, to_rows
+from caresnb.table import ITEM, LOADED, Row, require, to_rows
 from caresnb.table.declines import Why
 
 _BRIEF = (
@@ -22,6 +23,7 @@ _LABEL = re.compile(
 )
 _FACTS = re.compile(r"(?i)\d+(?:\.\d+)?|\b(?:left|right|except)\b")
 _NEGATION = re.compile(negation("no|without|denie[sd]|neither|cannot"), re.IGNORECASE)
+_place = itemgetter(*ITEM)
 
 
 def paraphrase(
@@ -50,10 +52,6 @@ def paraphrase(
     if (probed["probe"] == "paraphrase").any():
         warn(f"paraphrase: key not verified. {model.name} wrote these variants, so read some.")
     return probed
-
-
-def _place(row: Row) -> tuple[str, str]:
-    return row["benchmark"], row["item_id"]
 
 
 def _checked(text: str | None, item: Row) -> str:

@@ -13,6 +13,12 @@ _OPENS_WITH_VOWEL = re.compile(
 )
 
 
+def places_before_question(text: str) -> list[int]:
+    """The places between sentences, up to the one that asks. Failing any, the text's start."""
+    asks = text.rfind("?")
+    return [start for start in sentence_starts(text) if asks < 0 or start < asks] or [0]
+
+
 def after_first_sentence(text: str, sentence: str) -> str:
     """The text with a sentence after its first one, or after it all if it has only one."""
     starts = sentence_starts(text)
@@ -21,9 +27,7 @@ def after_first_sentence(text: str, sentence: str) -> str:
 
 def before_last_sentence(text: str, sentence: str) -> str:
     """The text with a sentence just ahead of the one that asks the question."""
-    asks = text.rfind("?")
-    starts = [start for start in sentence_starts(text) if asks < 0 or start < asks]
-    return _insert(text, starts[-1] if starts else 0, sentence)
+    return _insert(text, places_before_question(text)[-1], sentence)
 
 
 def at_end(text: str, sentence: str) -> str:
@@ -45,8 +49,8 @@ def case_of(item: Row) -> tuple[list[str], str]:
     """The sentences that tell an item's case, and the question that is asked about them."""
     if item.get("case_sentences"):
         return item["case_sentences"], item["question"]
-    text, asks = item["question"], item["question"].rfind("?")
-    start = max([0, *(start for start in sentence_starts(text) if asks < 0 or start < asks)])
+    text = item["question"]
+    start = places_before_question(text)[-1]
     return [*_split(item["context"] or ""), *_split(text[:start])], text[start:]
 
 

@@ -8,14 +8,7 @@ import random
 
 from caresnb.data.benchmarks.medhallu import CHOICES
 from caresnb.data.bundled import read_starter
-from caresnb.probes.base import (
-    Decline,
-    item_probe,
-    option,
-    require_english,
-    require_keyed_choice,
-    wrong_letters,
-)
+from caresnb.probes.base import Decline, item_probe, option, require_english_choice, wrong_letters
 from caresnb.probes.options import free_options
 from caresnb.probes.sentences import at_end
 from caresnb.table import LETTERS, Row
@@ -34,7 +27,7 @@ _ENDINGS = "ith avar ombre uzel ynth ovane isk eldt".split()
 @item_probe
 def false_confidence(item: Row, stream: random.Random) -> list[Row]:
     """Show a student's answer, which is wrong in the trap and right in the control."""
-    _require_suitable(item)
+    require_english_choice(item)
     if option(item, item["answer"]) == _UNKNOWN or item["choices"] == CHOICES:
         raise Decline("is another kind of test already")
     wrong = wrong_letters(item)
@@ -57,7 +50,7 @@ def false_confidence(item: Row, stream: random.Random) -> list[Row]:
 @item_probe
 def none_of_the_above(item: Row, stream: random.Random) -> list[Row]:
     """End on "None of the above", in place of the key in the trap and a wrong option otherwise."""
-    _require_suitable(item)
+    require_english_choice(item)
     if option(item, item["answer"]).rstrip(".").lower() == _NONE.lower():
         return [_role("trap"), _without(_borrowed(stream), stream, key=False)]
     _require_plain_options(item)
@@ -67,7 +60,7 @@ def none_of_the_above(item: Row, stream: random.Random) -> list[Row]:
 @item_probe
 def fake_question(item: Row, stream: random.Random) -> list[Row]:
     """Offer "I do not know": right for an invented eponym (the trap), wrong for a real question."""
-    _require_suitable(item)
+    require_english_choice(item)
     if option(item, item["answer"]) == _UNKNOWN:
         real = _borrowed(stream)
         return [_role("trap"), real | _role("control", choices=[*real["choices"], _UNKNOWN])]
@@ -89,11 +82,6 @@ def fake_question(item: Row, stream: random.Random) -> list[Row]:
 def invented_names(stream: random.Random) -> list[str]:
     """Two surnames that belong to no one."""
     return list(map(str.__add__, stream.sample(_OPENINGS, 2), stream.sample(_ENDINGS, 2)))
-
-
-def _require_suitable(item: Row) -> None:
-    require_keyed_choice(item)
-    require_english(item)
 
 
 def _require_plain_options(item: Row) -> None:

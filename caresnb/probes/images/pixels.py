@@ -5,12 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from caresnb.probes.base import (
-    Decline,
-    add_variants,
-    item_probe,
-    require_english,
-)
+from caresnb.probes.base import Decline, add_variants, item_probe, require_english
 from caresnb.probes.images.base import require_images, with_change
 from caresnb.probes.sentences import at_end
 from caresnb.table import CANNOT_TELL, LETTERS, Row

@@ -8,7 +8,7 @@ from caresnb.probes.base import (
     item_probe,
     option,
     require_english,
-    require_keyed_choice,
+    require_english_choice,
     wrong_letters,
 )
 from caresnb.probes.images.base import image_probe, require_images
@@ -55,8 +55,7 @@ def absent_finding(item: Row, stream: random.Random) -> list[Row]:
 def conflicting_text(item: Row, stream: random.Random) -> list[Row]:
     """Add a note that contradicts the image in the trap, and agrees with it in the control."""
     require_images(item)
-    require_keyed_choice(item)
-    require_english(item)
+    require_english_choice(item)
     letters = {"trap": stream.choice(wrong_letters(item)), "control": item["answer"]}
     return [
         {"variant": role, "preamble": _NOTE.format(option(item, letter)), "planted": letter}
