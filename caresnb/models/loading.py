@@ -55,63 +55,52 @@ def load_model(
     """
     if isinstance(model, Model):
         return model
+    name = os.fspath(model).strip() if isinstance(model, str | os.PathLike) else ""
+    weightless = callable(model) or _NO_WEIGHTS.match(name)
+    if cluster is not None and weightless:
+        raise CaresnbError(
+            "cluster spreads transformers weights over workers, and this model has none: leave "
+            "cluster out (for an openai: model, raise concurrency instead)."
+        )
+    if image_splitting and weightless:
+        raise CaresnbError("image_splitting is for transformers weights: leave it out here.")
     options: dict[str, Any] = {
         **{"device": device, "dtype": dtype, "batch_tokens": batch_tokens},
         **{"context_length": context_length, "trust_remote_code": trust_remote_code},
         "image_splitting": image_splitting,
     }
-    served = {"base_url": base_url, "concurrency": concurrency, "timeout": timeout}
-    loaded = _load(model, model_version, seed, cluster, options, served, key_variable)
-    given = os.fspath(model).strip() if isinstance(model, str | os.PathLike) else model
-    loaded.loaded_as = {"model": given, "model_version": model_version} | options | served
-    return loaded
-
-
-def _load(
-    model: ModelLike,
-    model_version: str,
-    seed: int,
-    cluster: int | str | None,
-    options: dict[str, Any],
-    served: dict[str, Any],
-    key_variable: str,
-) -> Model:
-    if cluster is not None and (callable(model) or _NO_WEIGHTS.match(str(model).strip())):
-        raise CaresnbError(
-            "cluster spreads transformers weights over workers, and this model has none: leave "
-            "cluster out (for an openai: model, raise concurrency instead)."
-        )
-    if options["image_splitting"] and (callable(model) or _NO_WEIGHTS.match(str(model).strip())):
-        raise CaresnbError("image_splitting is for transformers weights: leave it out here.")
+    served: dict[str, Any] = {"base_url": base_url, "concurrency": concurrency, "timeout": timeout}
     if isinstance(model, Part):
-        return from_file(model, model_version)
-    if callable(model):
-        return CallableModel(model, model_version)
-    if not isinstance(model, str | os.PathLike):
+        loaded: Model = from_file(model, model_version)
+    elif callable(model):
+        loaded = CallableModel(model, model_version)
+    elif not isinstance(model, str | os.PathLike):
         raise CaresnbError(f"model cannot be {model!r}: give a name, a folder or a function.")
-    name = os.fspath(model).strip()
-    if served["base_url"] and not name.startswith("openai:"):
+    elif base_url and not name.startswith("openai:"):
         url, role = setting("base_url"), setting("model")
         raise CaresnbError(
             f"{url} is for a served model: set {role} to openai:{name}, or leave {url} empty."
         )
-    if name == "recorded":
-        return Recorded()
-    if name == "demo" or name.startswith("demo:"):
-        return Demo(name)
-    if is_run(name):
-        return Replay(open_run(name))
-    if name.startswith("baseline:"):
+    elif name == "recorded":
+        loaded = Recorded()
+    elif name == "demo" or name.startswith("demo:"):
+        loaded = Demo(name)
+    elif is_run(name):
+        loaded = Replay(open_run(name))
+    elif name.startswith("baseline:"):
         require_one_of("baseline", name, BASELINES)
-        return Baseline(name, seed)
-    if name.startswith("python:"):
-        return from_file(load_part(name, "function"), model_version)
-    if name.startswith("openai:"):
+        loaded = Baseline(name, seed)
+    elif name.startswith("python:"):
+        loaded = from_file(load_part(name, "function"), model_version)
+    elif name.startswith("openai:"):
         from caresnb.models.endpoint.model import EndpointModel
 
-        return EndpointModel(name, version=model_version, key_variable=key_variable, **served)
-    if cluster is not None:
-        from caresnb.models.cluster import ClusterModel
+        loaded = EndpointModel(name, version=model_version, key_variable=key_variable, **served)
+    elif cluster is not None:
+        from caresnb.models.cluster.model import ClusterModel
 
-        return ClusterModel(name, cluster, options)
-    return LocalModel(name, **options)
+        loaded = ClusterModel(name, cluster, options)
+    else:
+        loaded = LocalModel(name, **options)
+    loaded.loaded_as = {"model": name or model, "model_version": model_version} | options | served
+    return loaded

@@ -53,10 +53,9 @@ def _guarded(
     except CaresnbError:
         raise
     except (Exception, SystemExit) as error:
-        if len(requests) == 1:
-            cause = fault(error) or describe_error(error)
-            yield {
-                request: Reply(request.transcript, status="error", error=cause) for request in left
-            }
-        for request in left if len(requests) > 1 else ():
-            yield from _guarded(respond, advance, [request])
+        for request in left:
+            if len(requests) > 1:
+                yield from _guarded(respond, advance, [request])
+            else:
+                cause = fault(error) or describe_error(error)
+                yield {request: Reply(request.transcript, status="error", error=cause)}

@@ -1,6 +1,7 @@
 """A saved run as a model, so that its replies can be scored again."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 from caresnb.errors import CaresnbError
@@ -10,6 +11,7 @@ from caresnb.table import ASKED, ROW, Row, to_rows
 from caresnb.table.declines import Why, why_declined
 
 _POSED = ("question", "context", "images", "choices")
+_place = itemgetter(*ROW)
 
 
 class Replay(Model):
@@ -51,7 +53,3 @@ class Replay(Model):
         reused = sum(row["response"] is not None for row in self._rows.values())
         own = {"replayed_from": self._run.path.name, "reused_replies": reused}
         return {k: v for k, v in self._run.manifest["model"].items() if k != "resumed"} | own
-
-
-def _place(row: Row) -> tuple[str, ...]:
-    return tuple(row[name] for name in ROW)

@@ -83,8 +83,8 @@ class Session:
         private_cache_folder()
         home.mkdir(mode=0o700, exist_ok=True)
         keep_private(home)
-        for other in home.iterdir():
-            if _is_ours(other) and not _is_loaded(other):
+        for other in home.glob("session-*"):
+            if other.is_dir() and not _is_loaded(other):
                 _remove_unless_interrupted(other)
         folder = home / f"session-{uuid.uuid4().hex}"
         # Locked first, or another process could take the folder for an abandoned one.
@@ -149,10 +149,6 @@ def _changed_at(file: Path) -> float:
         return file.stat().st_mtime
     except FileNotFoundError:
         return 0.0
-
-
-def _is_ours(path: Path) -> bool:
-    return path.name.startswith("session-") and path.is_dir()
 
 
 def _is_loaded(folder: Path) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from caresnb.errors import warn
 from caresnb.images.pictures import fault_in, picture_of, split_name
@@ -32,12 +33,10 @@ def report_shrinking(shown: list[Request | Reply], size: int) -> None:
 
 def undecodable(requests: list[Request]) -> Batch:
     """Failures for the requests with an image that does not decode, each tried once, unchanged."""
-    causes: dict[str, str | None] = {}
-    failures = {}
-    for request in requests:
-        for source in (split_name(picture.name)[0] for picture in request.images):
-            if source not in causes:
-                causes[source] = fault_in(source)
-            if causes[source]:
-                failures[request] = Reply(request.transcript, status="error", error=causes[source])
-    return failures
+    fault = cache(fault_in)
+    return {
+        request: Reply(request.transcript, status="error", error=cause)
+        for request in requests
+        for picture in request.images
+        if (cause := fault(split_name(picture.name)[0]))
+    }

@@ -1,5 +1,1 @@
 """A local model whose weights run on Dask workers. `distributed` is imported on first use."""
-
-from caresnb.models.cluster.model import ClusterModel
-
-__all__ = ["ClusterModel"]

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import nullcontext
 from importlib.util import find_spec
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -77,10 +77,9 @@ class ClusterModel(LocalModel):
         size = min(most, len(jobs) // (_CHUNKS_PER_WORKER * max(1, pool.worker_count())))
         questions = [(job.request, job.prompt, job.tokens) for job in jobs]
         calls = [(self.setup, chunk, tasks.version()) for chunk in split(questions, size)]
-        with ExitStack() as stack:
-            # What a worker prints is not seen here, but local ones download to our own disk.
-            if isinstance(self._cluster, int):
-                stack.enter_context(reporting_downloads(self.setup.checkpoint))
+        # What a worker prints is not seen here, but local ones download to our own disk.
+        local = isinstance(self._cluster, int)
+        with reporting_downloads(self.setup.checkpoint) if local else nullcontext():
             for batch, batching, warnings in pool.run(tasks.answer, calls):
                 if batching not in self._batching:
                     self._batching.append(batching)

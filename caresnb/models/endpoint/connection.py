@@ -21,34 +21,6 @@ _MOST_FAILURES_IN_A_ROW = 20
 _LONGEST_QUOTE = 300
 
 _FATAL = (Kind.UNREACHABLE, Kind.KEY, Kind.FORBIDDEN, Kind.QUOTA, Kind.NOT_FOUND, Kind.MOVED)
-_MESSAGES = {
-    Kind.BUSY: "{address} is busy or failing ({said}): run again later, or lower concurrency.",
-    Kind.TIMEOUT: "{address} was silent for {timeout:g} s: raise timeout, or lower concurrency.",
-    Kind.UNREACHABLE: "Cannot reach {address} ({said}): start the server, or correct {url}.",
-    Kind.UNREADABLE: "{address} sent something other than a chat reply ({said}): check {url}.",
-    Kind.NO_LOGPROBS: (
-        "{address} no longer gives logprobs ({said}): set answer_by to generate, or set a new "
-        "{version} if the server has changed."
-    ),
-    Kind.REJECTED: "{address} rejected the request ({said}): change what it objects to.",
-    Kind.BLOCKED: "Blocked by the provider's filter ({said}), which is not a refusal by the model.",
-    Kind.TOO_LONG: (
-        "The prompt and reply do not fit the model's context ({said}): shorten the question, "
-        "lower max_tokens or raise the server's context."
-    ),
-    # The server's words are left out, because they often quote the two ends of the key.
-    Kind.KEY: "{address} needs a key that it accepts: set {variable} to one.",
-    Kind.FORBIDDEN: "{address} denies access ({said}): set {variable} to a key for {model}.",
-    Kind.QUOTA: (
-        "The quota at {address} is used up ({said}): add credit or wait for it to renew, then "
-        "run again."
-    ),
-    Kind.NOT_FOUND: (
-        "{address} does not serve {model} ({said}): check the model's name and {url}, which "
-        "usually ends in /v1."
-    ),
-    Kind.MOVED: "{address} redirects elsewhere ({said}): set {url} to the final address.",
-}
 
 
 def pause(seconds: float, closed: threading.Event) -> None:
@@ -91,7 +63,7 @@ class Connection:
 
     def explain(self, failure: Failure) -> str:
         """One sentence on a failure's cause and cure, without the key."""
-        return _MESSAGES[failure.kind].format(
+        return failure.kind.value.format(
             **self._settings,
             address=self._address,
             model=self._model,

@@ -7,26 +7,39 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from enum import Enum, auto
+from enum import Enum
 from typing import Any
 
 
 class Kind(Enum):
-    """The causes of failure that call for different handling."""
+    """The causes of failure that call for different handling, each with what the user is told."""
 
-    BUSY = auto()
-    TIMEOUT = auto()
-    UNREACHABLE = auto()
-    UNREADABLE = auto()
-    NO_LOGPROBS = auto()
-    REJECTED = auto()
-    BLOCKED = auto()
-    TOO_LONG = auto()
-    KEY = auto()
-    FORBIDDEN = auto()
-    QUOTA = auto()
-    NOT_FOUND = auto()
-    MOVED = auto()
+    BUSY = "{address} is busy or failing ({said}): run again later, or lower concurrency."
+    TIMEOUT = "{address} was silent for {timeout:g} s: raise timeout, or lower concurrency."
+    UNREACHABLE = "Cannot reach {address} ({said}): start the server, or correct {url}."
+    UNREADABLE = "{address} sent something other than a chat reply ({said}): check {url}."
+    NO_LOGPROBS = (
+        "{address} no longer gives logprobs ({said}): set answer_by to generate, or set a new "
+        "{version} if the server has changed."
+    )
+    REJECTED = "{address} rejected the request ({said}): change what it objects to."
+    BLOCKED = "Blocked by the provider's filter ({said}), which is not a refusal by the model."
+    TOO_LONG = (
+        "The prompt and reply do not fit the model's context ({said}): shorten the question, "
+        "lower max_tokens or raise the server's context."
+    )
+    # The server's words are left out, because they often quote the two ends of the key.
+    KEY = "{address} needs a key that it accepts: set {variable} to one."
+    FORBIDDEN = "{address} denies access ({said}): set {variable} to a key for {model}."
+    QUOTA = (
+        "The quota at {address} is used up ({said}): add credit or wait for it to renew, then "
+        "run again."
+    )
+    NOT_FOUND = (
+        "{address} does not serve {model} ({said}): check the model's name and {url}, which "
+        "usually ends in /v1."
+    )
+    MOVED = "{address} redirects elsewhere ({said}): set {url} to the final address."
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 
-from caresnb.errors import CaresnbError, require_one_of, suggest
+from caresnb.errors import CaresnbError, suggest
 
 DTYPES = ("auto", "float32", "bfloat16", "float16")
 
@@ -18,7 +18,6 @@ def choose_device(device: str) -> str:
     """The device to use: for `auto`, a GPU when there is one. `spread` uses all CUDA cards."""
     import torch
 
-    check_device(device)
     cards, apple = torch.cuda.device_count(), torch.backends.mps.is_available()
     if device == "auto":
         return "cuda" if torch.cuda.is_available() else "mps" if apple else "cpu"
@@ -32,7 +31,6 @@ def choose_dtype(dtype: str, device: str) -> str:
     """For `auto`, bfloat16 on a GPU that has it, else float32. float16 overflows in some models."""
     import torch
 
-    require_one_of("dtype", dtype, DTYPES)
     if dtype != "auto":
         return dtype
     if device == "cpu":

@@ -42,28 +42,28 @@ class LocalModel(Model):
         image_splitting: bool = False,
     ) -> None:
         check_switch("image_splitting", image_splitting)
-        _check_options(device, dtype, batch_tokens, context_length, trust_remote_code)
+        check_device(device)
+        require_one_of("dtype", dtype, DTYPES)
+        check_count("batch_tokens", batch_tokens)
+        check_count("context_length", context_length)
+        # The text "false" would count as true, and run a stranger's code.
+        check_switch("trust_remote_code", trust_remote_code)
         checkpoint = locate(name)
         # After the name is known to be good, since importing torch takes seconds.
-        from caresnb.models.local.weights import (
-            load_config,
-            load_prompter,
-            optional_file,
-            takes_images,
-        )
+        from caresnb.models.local import weights
 
         self.name = name
-        self.prompter = load_prompter(checkpoint, trust_remote_code)
-        config = load_config(checkpoint, trust_remote_code)
+        self.prompter = weights.load_prompter(checkpoint, trust_remote_code)
+        config = weights.load_config(checkpoint, trust_remote_code)
         self._context_length = context = _context_length(config, context_length)
-        self._takes_images = takes_images(config)
+        self._takes_images = weights.takes_images(config)
         self._image_handling: dict[str, Any] = {}
         device, dtype = self._place(device, dtype)
         budget = int(batch_tokens) if batch_tokens else None
         self.setup = Setup(
             checkpoint, device, dtype, trust_remote_code, budget, context, image_splitting
         )
-        if checkpoint.base and (record := optional_file(checkpoint, RECORD)):
+        if checkpoint.base and (record := weights.optional_file(checkpoint, RECORD)):
             self.training = read_record(Path(record)) | {"folder": checkpoint.location}
         # A revision covers the tokenizer and chat template too, as they are among its files.
         self.identity = {
@@ -162,17 +162,6 @@ class LocalModel(Model):
         from caresnb.models.local.viewing import Viewer
 
         return Viewer(self.setup)
-
-
-def _check_options(
-    device: str, dtype: str, batch_tokens: int | None, context: int | None, remote_code: bool
-) -> None:
-    check_device(device)
-    require_one_of("dtype", dtype, DTYPES)
-    check_count("batch_tokens", batch_tokens)
-    check_count("context_length", context)
-    # The text "false" would count as true, and run a stranger's code.
-    check_switch("trust_remote_code", remote_code)
 
 
 def _context_length(config: Any, given: int | None) -> int | None:

@@ -51,13 +51,8 @@ def takes_images(config: Any) -> bool:
 
 
 def load_prompter(checkpoint: Checkpoint, remote_code: bool) -> Prompter:
-    """The tokenizer, with the rules for using it."""
+    """The tokenizer, with the rules for using it. An adapter saved without one uses its base's."""
     encoder_decoder = load_config(checkpoint, remote_code).is_encoder_decoder
-    return Prompter(_load_tokenizer(checkpoint, remote_code), encoder_decoder)
-
-
-def _load_tokenizer(checkpoint: Checkpoint, remote_code: bool) -> Any:
-    """The tokenizer. An adapter that was saved without one uses its base's."""
     with explained(checkpoint):
         if checkpoint.base and not optional_file(checkpoint, "tokenizer_config.json"):
             checkpoint = checkpoint.base
@@ -74,7 +69,7 @@ def _load_tokenizer(checkpoint: Checkpoint, remote_code: bool) -> Any:
         raise CaresnbError(
             f"{checkpoint.location} has no tokenizer: save one there with save_pretrained()."
         )
-    return tokenizer
+    return Prompter(tokenizer, encoder_decoder)
 
 
 def load_network(setup: Setup, *, for_images: bool = False) -> Any:
