@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from caresnb._support.files import explaining
 from caresnb.errors import CaresnbError
 
 # Text that has apostrophes there already gains one more, so that the guard can be undone exactly.
@@ -48,10 +49,6 @@ def write_csv(table: pd.DataFrame, path: str | os.PathLike[str]) -> Path:
     if any(table.index.names):
         table = table.reset_index(allow_duplicates=True)
     file = Path(path).expanduser().absolute()
-    try:
+    with explaining(f"Cannot write {file}", "choose a folder that you can write to"):
         file.write_text(csv_text(table), encoding="utf-8", newline="")
-    except OSError as error:
-        raise CaresnbError(
-            f"Cannot write {file} ({error.strerror}): choose a folder that you can write to."
-        ) from error
     return file

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from caresnb._support.files import explaining
 from caresnb._support.folders import data_folders
 from caresnb._support.progress import update_interval
 from caresnb.data.archives import DAMAGED, unpack
@@ -36,12 +37,8 @@ def fetch_file(name: str) -> Path:
     source, path = sources()[name], find_file(name)
     if path is None:
         return _download(name)
-    try:
+    with explaining(f"Cannot read {path}", "make it a readable file"):
         fault = mismatch(path, source, downloaded=False)
-    except OSError as error:
-        raise CaresnbError(
-            f"Cannot read {path} ({error.strerror or error}): make it a readable file."
-        ) from error
     if fault:
         raise CaresnbError(
             f"{path} is not the published file, as {fault}: delete it, or replace it with "

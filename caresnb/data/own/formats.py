@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from caresnb._support.files import explaining
 from caresnb._support.text_files import read_text
 from caresnb.data.own.delimited import read_delimited
 from caresnb.data.own.exported import check_format, is_exported, read_exported
@@ -27,13 +28,9 @@ _FENCE = re.compile(r"(\s*)```\w* *(?=\n)")
 
 def read_file(path: Path) -> list[Row]:
     """The records of a file in any supported format."""
-    try:
+    cure = "check its name and permissions, and close any program that has it open"
+    with explaining(f"Cannot read {path}", cure):
         return _read_file(path)
-    except OSError as error:
-        raise CaresnbError(
-            f"Cannot read {path} ({error.strerror or error}): check its name and permissions, and "
-            "close any program that has it open."
-        ) from None
 
 
 def read_sheet(sheet: Sheet) -> list[Row]:
