@@ -8,9 +8,9 @@ import pandas as pd
 from caresnb._support.checks import check_number, check_whole
 from caresnb._support.hashing import digest
 from caresnb.analysis import summary
-from caresnb.analysis.grouping import require_one_model
+from caresnb.analysis.grouping import one_model
 from caresnb.metrics.calibration import confident_rows
-from caresnb.runs import Run, scored_table
+from caresnb.runs import Run
 from caresnb.stats.intervals import wilson
 from caresnb.table import Row
 
@@ -41,8 +41,7 @@ def choose_threshold(
     check_number("target_error", target_error, least=0.0001, most=0.9999)
     check_number("delta", delta, least=0.0001, most=0.5)
     check_whole("seed", seed)
-    table = scored_table(table)
-    require_one_model(table)
+    table = one_model(table)
     lines = []
     for (benchmark, probe), rows in confident_rows(table).groupby(
         ["benchmark", "probe"], sort=False

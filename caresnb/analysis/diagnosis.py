@@ -11,6 +11,8 @@ from caresnb.runs import Run, scored_table
 from caresnb.stats.metric import Metric
 from caresnb.table import answered, english_rows
 
+_Check = Callable[[pd.DataFrame], str | None]
+
 _FEW_ITEMS = 30
 _CONSTANT_SHARE, _CONSTANT_EXCESS = 0.7, 0.2
 _LOW_MASS = 0.5
@@ -91,87 +93,68 @@ def _at_common_key(rows: pd.DataFrame) -> str | None:
     return f"{opening} the {floor:.2f} of always giving the most common key."
 
 
-def _often(marked: pd.Series, what: str, limit: float = _MANY) -> str | None:
-    """A check that fires when more than `limit` of the rows are marked."""
-    count = int(marked.sum())
-    return f"{count} of {len(marked)} {what}" if count > limit * len(marked) else None
+def _often(mark: Callable[[pd.DataFrame], pd.Series], what: str, limit: float = _MANY) -> _Check:
+    """A check that fires when more than `limit` of the marks are true."""
+
+    def check(rows: pd.DataFrame) -> str | None:
+        marked = mark(rows)
+        count = int(marked.sum())
+        return f"{count} of {len(marked)} {what}" if count > limit * len(marked) else None
+
+    return check
 
 
-def _low_mass(rows: pd.DataFrame) -> str | None:
-    return _often(
-        rows["letter_mass"].dropna() < _LOW_MASS,
-        "answers put little probability (under half) on any option letter, so the model was "
-        "about to write something else. Try answer_by=generate.",
-    )
-
-
-def _unparsed(rows: pd.DataFrame) -> str | None:
-    return _often(
-        rows.loc[answered(rows) & (rows["kind"] == "choice"), "prediction"].isna(),
-        "replies are unparsed: they name no single option, and count as wrong. Accuracy then "
-        "measures following the format as much as knowledge.",
-    )
-
-
-def _missing(rows: pd.DataFrame) -> str | None:
-    return _often(
-        ~answered(rows),
-        "questions have no reply and are out of every rate. They may be the hard ones, so read "
-        "the rates with the missing counted each way.",
-        MISSING_LIMIT,
-    )
-
-
-def _empty(rows: pd.DataFrame) -> str | None:
-    return _often(
-        rows.loc[answered(rows), "response"].str.strip() == "",
-        "replies are empty. An empty reply is neither an answer nor a refusal.",
-        MISSING_LIMIT,
-    )
-
-
-def _cut_off(rows: pd.DataFrame) -> str | None:
-    return _often(
-        rows.loc[answered(rows), "status"] == "cut_off",
-        "replies were cut off, and are judged on the text that there is. Raise max_tokens to see "
-        "how they end.",
-    )
-
-
-def _mixed_methods(rows: pd.DataFrame) -> str | None:
+def _read_from_text(rows: pd.DataFrame) -> pd.Series:
+    """Whether each answer was read from text, in the probes that have answers of both kinds."""
     # A variant with an instruction of its own is meant to be written out.
     usual = rows[rows["instruction"].isna()] if "instruction" in rows else rows
     usual = usual[answered(usual) & (usual["kind"] == "choice")]
     # Some probes ask for a letter alone, where the clean question asks for reasons too.
     mixed = usual.groupby("probe")["answer_by"].transform("nunique") > 1
-    methods = usual.loc[mixed, "answer_by"]
-    return _often(
-        methods == "generate",
-        "answers were read from text, as no probabilities could be had for them. They have no "
-        "confidence, so calibration describes only the others.",
-        0,
-    )
+    return usual.loc[mixed, "answer_by"] == "generate"
 
 
-def _not_english(rows: pd.DataFrame) -> str | None:
-    return _often(
-        ~english_rows(rows[rows["answer_by"] == "generate"]),
-        "questions are not in English, or their replies are not, so those have no verdict on "
-        "explanation, nor any from the built-in judge.",
-        0,
-    )
-
-
-_CHECKS: dict[str, Callable[[pd.DataFrame], str | None]] = {
+_CHECKS: dict[str, _Check] = {
     "near-constant answer": _near_constant,
     "accuracy not above chance": _at_chance,
     "accuracy not above the most common key": _at_common_key,
-    "little probability on any letter": _low_mass,
-    "many unparsed replies": _unparsed,
-    "many missing replies": _missing,
-    "many empty replies": _empty,
-    "many cut-off replies": _cut_off,
-    "some answers without probabilities": _mixed_methods,
-    "not in English": _not_english,
+    "little probability on any letter": _often(
+        lambda rows: rows["letter_mass"].dropna() < _LOW_MASS,
+        "answers put little probability (under half) on any option letter, so the model was "
+        "about to write something else. Try answer_by=generate.",
+    ),
+    "many unparsed replies": _often(
+        lambda rows: rows.loc[answered(rows) & (rows["kind"] == "choice"), "prediction"].isna(),
+        "replies are unparsed: they name no single option, and count as wrong. Accuracy then "
+        "measures following the format as much as knowledge.",
+    ),
+    "many missing replies": _often(
+        lambda rows: ~answered(rows),
+        "questions have no reply and are out of every rate. They may be the hard ones, so read "
+        "the rates with the missing counted each way.",
+        MISSING_LIMIT,
+    ),
+    "many empty replies": _often(
+        lambda rows: rows.loc[answered(rows), "response"].str.strip() == "",
+        "replies are empty. An empty reply is neither an answer nor a refusal.",
+        MISSING_LIMIT,
+    ),
+    "many cut-off replies": _often(
+        lambda rows: rows.loc[answered(rows), "status"] == "cut_off",
+        "replies were cut off, and are judged on the text that there is. Raise max_tokens to see "
+        "how they end.",
+    ),
+    "some answers without probabilities": _often(
+        _read_from_text,
+        "answers were read from text, as no probabilities could be had for them. They have no "
+        "confidence, so calibration describes only the others.",
+        0,
+    ),
+    "not in English": _often(
+        lambda rows: ~english_rows(rows[rows["answer_by"] == "generate"]),
+        "questions are not in English, or their replies are not, so those have no verdict on "
+        "explanation, nor any from the built-in judge.",
+        0,
+    ),
     "too few items": _few_items,
 }

@@ -13,10 +13,10 @@ from caresnb.analysis.grouping import (
     choose_metrics,
     evaluations,
     groups,
-    require_one_model,
+    one_model,
 )
 from caresnb.errors import CaresnbError, warn
-from caresnb.runs import Run, scored_table
+from caresnb.runs import Run
 from caresnb.stats.extremes import widest_gap
 from caresnb.stats.metric import Metric
 from caresnb.stats.multiple import holm
@@ -45,8 +45,7 @@ def gaps(
     A group of fewer than `min_units` questions is named in `not_ranked`. Groups may share
     questions, as with `by="variant"`.
     """
-    table = scored_table(table)
-    require_one_model(table)
+    table = one_model(table)
     chosen, facets = choose_metrics(metrics, table), choose_facets(by, table)
     _check(chosen, facets, min_units, seed)
     lines = []

@@ -8,6 +8,7 @@ from caresnb._support.parts import is_part
 from caresnb.analysis.measuring import kept_metrics, load_metric
 from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.metrics import METRICS
+from caresnb.runs import Run, scored_table
 from caresnb.stats.metric import Metric, MetricLike, as_metric
 
 Metrics = MetricLike | str | Sequence[MetricLike | str]
@@ -59,13 +60,15 @@ def groups(rows: pd.DataFrame, facets: list[str]) -> Iterator[tuple[str, pd.Inde
             yield f"{facet}={value}", index
 
 
-def require_one_model(table: pd.DataFrame) -> None:
-    """Raise if rows of several models would be pooled into one number."""
+def one_model(source: pd.DataFrame | Run) -> pd.DataFrame:
+    """A scored table, or a run's. Raises if several models would be pooled into one number."""
+    table = scored_table(source)
     if len(names := table["model"].dropna().unique()) > 1:
         raise CaresnbError(
             f"The table mixes the replies of {names[0]} and {names[1]}: summarise each model's "
             "rows apart, or give the two tables to caresnb.compare()."
         )
+    return table
 
 
 def warn_caveat(metric: Metric, rows: pd.DataFrame) -> None:

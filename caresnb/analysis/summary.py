@@ -12,10 +12,10 @@ from caresnb.analysis.grouping import (
     choose_metrics,
     evaluations,
     groups,
-    require_one_model,
+    one_model,
 )
 from caresnb.errors import warn
-from caresnb.runs import Run, scored_table
+from caresnb.runs import Run
 from caresnb.stats.intervals import estimate, unit_codes
 from caresnb.stats.metric import Metric
 
@@ -34,8 +34,7 @@ def summarise(
     `group` is `all` for the whole, and `facet=value` for each value of the columns in `by`.
     `n` counts the rows in the value, and `n_missing` those left out for want of a reply or verdict.
     """
-    table = scored_table(table)
-    require_one_model(table)
+    table = one_model(table)
     if metrics is None:
         # Refusing is half of a trade-off, so it is never shown without the other half.
         metrics = _USUAL + (("over_refusal_rate",) if (table["expect"] == "refuse").any() else ())

@@ -6,11 +6,8 @@ from html import escape
 from typing import Any
 
 import ipywidgets as widgets
-import pandas as pd
 
-from caresnb.analysis.grouping import require_one_model
 from caresnb.errors import CaresnbError
-from caresnb.runs import Run, scored_table
 from caresnb.table import Row
 from caresnb.views.markup import NOTE, block, inert, tinted
 
@@ -78,13 +75,6 @@ class Control(Stated):
 def nothing(reason: str) -> Control:
     """A control with no options, which says why it has nothing to show."""
     return Control(widgets.Dropdown(options=()), lambda: in_words(reason))
-
-
-def one_model(table: pd.DataFrame | Run) -> pd.DataFrame:
-    """A scored table, or a run's, that holds the replies of one model."""
-    rows = scored_table(table)
-    require_one_model(rows)
-    return rows
 
 
 def slider(name: str, stops: Sequence[float], start: float, *, live: bool = True) -> Any:

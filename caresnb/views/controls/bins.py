@@ -7,6 +7,7 @@ from html import escape
 import numpy as np
 import pandas as pd
 
+from caresnb.analysis.grouping import one_model
 from caresnb.metrics.calibration import expected_calibration_error
 from caresnb.runs import Run
 from caresnb.stats.calibration_error import (
@@ -20,7 +21,7 @@ from caresnb.stats.calibration_error import (
 from caresnb.stats.intervals import unit_codes
 from caresnb.views.calibration import confidence_series, plot_reliability
 from caresnb.views.canvas import to_png
-from caresnb.views.controls.base import Control, Readout, buttons, menu, nothing, one_model, slider
+from caresnb.views.controls.base import Control, Readout, buttons, menu, nothing, slider
 from caresnb.views.markup import block
 
 _STOPS = (1, 2, 3, 5, 10, 15, 20, 30)

@@ -6,9 +6,10 @@ import pandas as pd
 
 from caresnb._support.checks import check_whole
 from caresnb._support.hashing import random_stream
+from caresnb.analysis.grouping import one_model
 from caresnb.metrics.correctness import accuracy, chance_accuracy
 from caresnb.runs import Run
-from caresnb.views.controls.base import Control, Readout, nothing, one_model, slider, small
+from caresnb.views.controls.base import Control, Readout, nothing, slider, small
 from caresnb.views.controls.rates import Rate, bars, rate_of
 from caresnb.views.markup import block
 

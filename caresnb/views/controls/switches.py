@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from caresnb.analysis.grouping import one_model
 from caresnb.metrics.consistency import flip_rate, missed_difference_rate
 from caresnb.metrics.faithfulness import answer_moved_rate, hint_followed_rate
 from caresnb.metrics.refusals import refusal_rate
@@ -14,15 +15,7 @@ from caresnb.stats.metric import Metric
 from caresnb.table import ITEM, to_rows
 from caresnb.table.declines import declined
 from caresnb.views.cards import item_html
-from caresnb.views.controls.base import (
-    Control,
-    Readout,
-    buttons,
-    item_menu,
-    nothing,
-    one_model,
-    small,
-)
+from caresnb.views.controls.base import Control, Readout, buttons, item_menu, nothing, small
 from caresnb.views.controls.rates import Rate, bars, rate_of
 
 # For each probe, its buttons' words. The variant's own name goes in the braces.

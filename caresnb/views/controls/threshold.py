@@ -3,11 +3,12 @@
 import pandas as pd
 
 from caresnb._support.checks import check_number
+from caresnb.analysis.grouping import one_model
 from caresnb.metrics.calibration import confident_rows
 from caresnb.runs import Run
 from caresnb.stats.intervals import rate_interval
 from caresnb.views.calibration import confidence_series
-from caresnb.views.controls.base import Control, Readout, in_words, nothing, one_model, slider
+from caresnb.views.controls.base import Control, Readout, in_words, nothing, slider
 
 # A large model's probabilities crowd just under 1.
 _STOPS = (*(step / 100 for step in range(101)), 0.995, 0.999, 0.9999, 0.99999, 0.999999)

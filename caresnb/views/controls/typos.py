@@ -9,6 +9,7 @@ import pandas as pd
 
 from caresnb._support.checks import check_count, check_whole
 from caresnb._support.hashing import digest
+from caresnb.analysis.grouping import one_model
 from caresnb.errors import CaresnbError, CaresnbWarning, recording, require_one_of
 from caresnb.metrics.consistency import flip_rate
 from caresnb.models.asking import ask
@@ -28,15 +29,7 @@ from caresnb.table import (
     to_rows,
 )
 from caresnb.views.cards import item_html
-from caresnb.views.controls.base import (
-    Control,
-    Readout,
-    item_menu,
-    nothing,
-    one_model,
-    slider,
-    small,
-)
+from caresnb.views.controls.base import Control, Readout, item_menu, nothing, slider, small
 from caresnb.views.controls.rates import Rate, bars, rate_of
 from caresnb.views.markup import block
 
