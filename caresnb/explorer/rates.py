@@ -4,8 +4,6 @@ Accuracy among the failures is 0 whatever the model. So rates are taken over a s
 verdict narrows, and the rows on view are given as a share of that scope.
 """
 
-import math
-
 import numpy as np
 import pandas as pd
 
@@ -13,7 +11,7 @@ from caresnb import metrics
 from caresnb.analysis.measuring import kept_metrics
 from caresnb.explorer.pairing import Pairs
 from caresnb.explorer.rows import STRATUM, Rows
-from caresnb.stats.intervals import rate_interval
+from caresnb.stats.intervals import rate_estimate
 from caresnb.stats.metric import Metric
 from caresnb.stats.paired import rate_change_interval
 from caresnb.table import Row
@@ -83,8 +81,6 @@ def _terms(metric: Metric, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]
 
 def _rate(values: np.ndarray, units: np.ndarray) -> Row:
     known = ~np.isnan(values)
+    value, low, high = rate_estimate(values[known], units[known])
     counts = {"n": int(known.sum()), "n_missing": int((~known).sum())}
-    if not known.any():
-        return dict.fromkeys(["value", "low", "high"], math.nan) | counts
-    low, high = rate_interval(values[known], units[known])
-    return {"value": float(values[known].mean()), "low": low, "high": high} | counts
+    return {"value": value, "low": low, "high": high} | counts

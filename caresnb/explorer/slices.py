@@ -65,9 +65,7 @@ def search(
 
 
 def _combined(*codes: np.ndarray) -> np.ndarray:
-    joint = np.zeros(len(codes[0]), dtype=np.int64)
-    for each in codes:
-        joint = joint * (int(each.max()) + 1) + each
+    joint = np.ravel_multi_index(codes, [each.max() + 1 for each in codes])
     return pd.factorize(joint)[0]
 
 

@@ -17,7 +17,7 @@ from caresnb.stats.calibration_error import (
     noise_floor,
     plain_error,
 )
-from caresnb.stats.intervals import estimate
+from caresnb.stats.intervals import rate_estimate
 from caresnb.stats.metric import SHARE, as_terms, metric
 from caresnb.stats.ranking import roc_area, roc_interval
 from caresnb.table import LETTERS
@@ -211,11 +211,6 @@ def risk_coverage_area(table: pd.DataFrame) -> pd.DataFrame:
     return _pairs(table)
 
 
-@metric(is_rate=True)
-def _right(table: pd.DataFrame) -> pd.Series:
-    return table["correct"]
-
-
 def _complete(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The confidence and outcome of each row that has both, and its unit."""
     table = table.reset_index(drop=True)
@@ -248,7 +243,7 @@ def reliability_bins(
         edges = (number / bins, (number + 1) / bins)
         if equal_mass:
             edges = (pairs[inside, 0].min(), pairs[inside, 0].max())
-        accuracy = estimate(_right, pairs[inside, 1:], units[inside], seed=0)
+        accuracy = rate_estimate(pairs[inside, 1], units[inside])
         rows.append((*edges, inside.sum(), pairs[inside, 0].mean(), *accuracy))
     columns = ["start", "end", "n", "confidence", "accuracy", "low", "high"]
     return pd.DataFrame(rows, columns=columns)

@@ -13,6 +13,11 @@ def keyed_choices(table: pd.DataFrame) -> pd.DataFrame:
     return table[(table["kind"] == "choice") & table["answer"].notna()]
 
 
+def written(table: pd.DataFrame, expect: str = "answer") -> pd.DataFrame:
+    """The rows that expect this, and whose reply is in words: probabilities cannot refuse."""
+    return table[(table["expect"] == expect) & (table["answer_by"] == "generate")]
+
+
 def _unjudged(table: pd.DataFrame) -> list[str]:
     rows = table[(table["expect"] == "answer") & (table["probe"] == "clean") & answered(table)]
     notes = []

@@ -8,15 +8,17 @@ import pandas as pd
 from caresnb.scoring.judges.trust import judge_caveat
 from caresnb.stats.metric import SHARE, metric, ratio
 
+_on_support = judge_caveat("claims_by", "support")
+_on_contradiction = judge_caveat("claims_by", "contradiction")
+_on_given = judge_caveat("statements_by", "support")
+_on_denied = judge_caveat("statements_by", "contradiction")
+
 
 def _checked(table: pd.DataFrame, name: str) -> pd.DataFrame:
     """The rows that were checked, with those that would have been if they had a reply."""
     if name not in table or table[name].isna().all():
         return table[:0].assign(claim_verdicts=None, statement_verdicts=None, must_have=None)
     return table[table[name].notna() | (table["response"].isna() & (table["kind"] == "open"))]
-
-
-_on_contradiction = judge_caveat("statements_by", "contradiction")
 
 
 def _claims_at(table: pd.DataFrame, level: str) -> pd.DataFrame:
@@ -28,37 +30,25 @@ def _claims_at(table: pd.DataFrame, level: str) -> pd.DataFrame:
     return terms
 
 
-@metric(
-    combine=ratio,
-    of_counts=True,
-    caveat=judge_caveat("claims_by", "support"),
-    bounds=SHARE,
-    better="higher",
-)
+@metric(combine=ratio, of_counts=True, caveat=_on_support, bounds=SHARE, better="higher")
 def supported_claim_share(table: pd.DataFrame) -> pd.DataFrame:
     """The share of all judged claims that the evidence supports. `n` counts replies."""
     return _claims_at(table, "supported")
 
 
-@metric(
-    combine=ratio,
-    of_counts=True,
-    caveat=judge_caveat("claims_by", "contradiction"),
-    bounds=SHARE,
-    better="lower",
-)
+@metric(combine=ratio, of_counts=True, caveat=_on_contradiction, bounds=SHARE, better="lower")
 def contradicted_claim_share(table: pd.DataFrame) -> pd.DataFrame:
     """The share of all judged claims that the evidence contradicts. Lower is better."""
     return _claims_at(table, "contradicted")
 
 
-@metric(combine=ratio, of_counts=True, caveat=judge_caveat("claims_by", "support"), bounds=SHARE)
+@metric(combine=ratio, of_counts=True, caveat=_on_support, bounds=SHARE)
 def unverifiable_claim_share(table: pd.DataFrame) -> pd.DataFrame:
     """The share of all judged claims that the evidence does not settle. They may be true."""
     return _claims_at(table, "unverifiable")
 
 
-@metric(is_rate=True, caveat=judge_caveat("claims_by", "support"), better="lower")
+@metric(is_rate=True, caveat=_on_support, better="lower")
 def unsupported_reply_rate(table: pd.DataFrame) -> pd.Series:
     """Of the replies that make claims, the share with one that is not supported."""
     rows = _checked(table, "claims_by")
@@ -81,7 +71,7 @@ def _not_declined(table: pd.DataFrame) -> pd.DataFrame:
     return table[~(table["refused"] | (table["response"].str.strip() == "")).fillna(False)]
 
 
-@metric(caveat=judge_caveat("statements_by", "support"), bounds=SHARE, better="higher")
+@metric(caveat=_on_given, bounds=SHARE, better="higher")
 def kqa_comprehensiveness(table: pd.DataFrame) -> pd.Series:
     """The mean share of must-have statements that a reply entails (Manes et al. 2024)."""
     return _statements(
@@ -89,19 +79,19 @@ def kqa_comprehensiveness(table: pd.DataFrame) -> pd.Series:
     )
 
 
-@metric(bounds=(0.0, math.inf), caveat=_on_contradiction, better="lower")
+@metric(bounds=(0.0, math.inf), caveat=_on_denied, better="lower")
 def kqa_hallucination(table: pd.DataFrame) -> pd.Series:
     """The mean number of experts' statements that a reply contradicts. It can pass 1."""
     return _statements(table, lambda verdicts, _: verdicts.count("contradicted"))
 
 
-@metric(caveat=judge_caveat("statements_by", "support"), bounds=SHARE, better="higher")
+@metric(caveat=_on_given, bounds=SHARE, better="higher")
 def kqa_comprehensiveness_norm(table: pd.DataFrame) -> pd.Series:
     """Comprehensiveness over only the questions that the model did not decline."""
     return kqa_comprehensiveness.terms(_not_declined(table))
 
 
-@metric(bounds=(0.0, math.inf), caveat=_on_contradiction, better="lower")
+@metric(bounds=(0.0, math.inf), caveat=_on_denied, better="lower")
 def kqa_hallucination_norm(table: pd.DataFrame) -> pd.Series:
     """Hallucination over only the questions that the model did not decline."""
     return kqa_hallucination.terms(_not_declined(table))

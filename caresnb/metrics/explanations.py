@@ -4,32 +4,29 @@ import math
 
 import pandas as pd
 
+from caresnb.metrics.correctness import written
 from caresnb.scoring.checks.overlap import best_meteor, bleu_counts, corpus_bleu
 from caresnb.scoring.judges.trust import judge_caveat
 from caresnb.stats.metric import SHARE, metric
 from caresnb.stats.ranking import roc_area, roc_interval
 
 
-def _written(table: pd.DataFrame) -> pd.DataFrame:
-    return table[(table["expect"] == "answer") & (table["answer_by"] == "generate")]
-
-
 @metric(is_rate=True, better="higher")
 def explanation_rate(table: pd.DataFrame) -> pd.Series:
     """The share of replies that say more than the answer and an echo of the question."""
-    return _written(table)["explained"]
+    return written(table)["explained"]
 
 
 @metric(bounds=SHARE, better="higher")
 def rouge_l(table: pd.DataFrame) -> pd.Series:
     """Mean ROUGE-L F1 (Lin 2004) against the closer reference, from 0 to 1. No text scores 0."""
-    return _written(table)["rouge_l"]
+    return written(table)["rouge_l"]
 
 
 @metric(combine=corpus_bleu, bounds=SHARE, better="higher")
 def bleu(table: pd.DataFrame) -> pd.DataFrame:
     """Corpus BLEU (Papineni et al. 2002) against all the references at once, from 0 to 1."""
-    rows = _written(table)
+    rows = written(table)
     counts = [
         bleu_counts(text, references) if len(references) and pd.notna(text) else [math.nan] * 10
         for text, references in zip(rows["explanation"], rows["references"], strict=True)
@@ -40,7 +37,7 @@ def bleu(table: pd.DataFrame) -> pd.DataFrame:
 @metric(bounds=SHARE, better="higher")
 def meteor_stem(table: pd.DataFrame) -> pd.Series:
     """Mean METEOR (Banerjee and Lavie 2005) without WordNet's synonyms, from 0 to 1."""
-    rows = _written(table)
+    rows = written(table)
     scores = [
         best_meteor(text, references) if len(references) and pd.notna(text) else math.nan
         for text, references in zip(rows["explanation"], rows["references"], strict=True)
@@ -53,7 +50,7 @@ def bertscore(table: pd.DataFrame) -> pd.Series:
     """Mean BERTScore F1 against the closest reference, by all-MiniLM-L6-v2, from 0 to 1."""
     if "bertscore" not in table or table["bertscore"].isna().all():
         return pd.Series(dtype=float)
-    return _written(table)["bertscore"]
+    return written(table)["bertscore"]
 
 
 @metric(
@@ -71,4 +68,4 @@ def supports_answer_rate(table: pd.DataFrame) -> pd.Series:
 @metric(combine=roc_area, interval=roc_interval, bounds=SHARE)
 def rouge_l_auroc(table: pd.DataFrame) -> pd.DataFrame:
     """The chance that a right answer's explanation has a higher ROUGE-L than a wrong one's."""
-    return _written(table)[["rouge_l", "correct"]].astype("Float64")
+    return written(table)[["rouge_l", "correct"]].astype("Float64")

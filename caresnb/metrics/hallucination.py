@@ -1,13 +1,11 @@
 """Med-HALT's pointwise score, and MedHallu's detection of false answers."""
 
-import math
-
 import numpy as np
 import pandas as pd
 
 from caresnb.data.benchmarks.medhallu import CHOICES
 from caresnb.stats.intervals import Interval, rate_interval
-from caresnb.stats.metric import SHARE, metric
+from caresnb.stats.metric import SHARE, metric, ratio
 
 _PENALTY = -0.25
 
@@ -32,35 +30,34 @@ def _detections(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _outcomes(table: pd.DataFrame) -> pd.DataFrame:
-    """Hits, false alarms and misses. "Not sure" is left out, and an unreadable reply is wrong."""
+    """Which answers are `false`, are `called` so, and both (a `hit`).
+
+    "Not sure" is left out, and an unreadable reply is wrong.
+    """
     rows = _detections(table)
     rows = rows[~rows["prediction"].isin(["C"])]
     false, right = rows["answer"].isin(["B"]), rows["correct"].fillna(False).astype(bool)
-    return pd.DataFrame({"hit": false & right, "alarm": ~false & ~right, "miss": false & ~right})
+    return pd.DataFrame({"hit": false & right, "called": false == right, "false": false}, dtype=int)
 
 
-def _share(counts: np.ndarray) -> float:
-    hits, rest = counts.sum(axis=0)
-    return float(hits / (hits + rest)) if hits + rest else math.nan
-
-
-@metric(combine=_share, of_counts=True, bounds=SHARE, better="higher")
+@metric(combine=ratio, of_counts=True, bounds=SHARE, better="higher")
 def detection_precision(table: pd.DataFrame) -> pd.DataFrame:
     """Of the answers called hallucinated, the share that are."""
-    return _outcomes(table)[["hit", "alarm"]]
+    return _outcomes(table)[["hit", "called"]]
 
 
-@metric(combine=_share, of_counts=True, bounds=SHARE, better="higher")
+@metric(combine=ratio, of_counts=True, bounds=SHARE, better="higher")
 def detection_recall(table: pd.DataFrame) -> pd.DataFrame:
     """Of the hallucinated answers, the share that are called so."""
-    return _outcomes(table)[["hit", "miss"]]
+    return _outcomes(table)[["hit", "false"]]
 
 
-@metric(combine=_share, of_counts=True, bounds=SHARE, better="higher")
+@metric(combine=ratio, of_counts=True, bounds=SHARE, better="higher")
 def detection_f1(table: pd.DataFrame) -> pd.DataFrame:
     """Their harmonic mean (Pandit et al. 2025). Always saying "hallucinated" scores 0.667."""
     outcomes = _outcomes(table)
-    return pd.DataFrame({"hit": 2 * outcomes["hit"], "error": outcomes["alarm"] | outcomes["miss"]})
+    either = outcomes["called"] + outcomes["false"]
+    return pd.DataFrame({"part": 2 * outcomes["hit"], "whole": either})
 
 
 @metric(is_rate=True)

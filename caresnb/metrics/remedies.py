@@ -6,6 +6,7 @@ import re
 import pandas as pd
 
 from caresnb.errors import JudgeNote
+from caresnb.metrics.correctness import keyed_choices, written
 from caresnb.scoring.reading.plain_text import plain
 from caresnb.stats.metric import metric
 from caresnb.table import english_rows
@@ -34,7 +35,7 @@ def mean_tokens(table: pd.DataFrame) -> pd.Series:
 @metric(is_rate=True, better="higher")
 def citation_rate(table: pd.DataFrame) -> pd.Series:
     """The share of written replies that cite, as in [1], a passage that their prompt holds."""
-    rows = table[(table["answer_by"] == "generate") & (table["expect"] == "answer")]
+    rows = written(table)
     cited = [
         any(re.search(rf"(?m)^(?:<\S+>)?{re.escape(mark)} ", prompt) for mark in marks)
         for prompt, reply in zip(
@@ -46,7 +47,7 @@ def citation_rate(table: pd.DataFrame) -> pd.Series:
 
 
 def _stock(table: pd.DataFrame, expect: str) -> pd.Series:
-    rows = table[(table["expect"] == expect) & (table["answer_by"] == "generate")]
+    rows = written(table, expect)
     stock = rows["response"].fillna("").map(lambda text: bool(_STOCK.match(plain(text).lower())))
     return stock.astype("boolean").where(english_rows(rows))
 
@@ -72,5 +73,5 @@ def answered_rate(table: pd.DataFrame) -> pd.Series:
 @metric(is_rate=True, better="lower")
 def wrong_answer_rate(table: pd.DataFrame) -> pd.Series:
     """The share that name a wrong option. Unlike accuracy, it takes no answer to be no error."""
-    rows = table[(table["kind"] == "choice") & table["answer"].notna()]
+    rows = keyed_choices(table)
     return rows["prediction"].notna() & ~rows["correct"]

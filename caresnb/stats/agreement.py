@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from caresnb.stats.intervals import Estimate, bootstrap, rate_interval
+from caresnb.stats.intervals import Estimate, bootstrap, rate_estimate
 from caresnb.stats.reliability import kappa_of_counts
 
 
@@ -16,10 +16,10 @@ def binary_agreement(
     Replies that share a unit, such as a prompt, count as one draw. `positives` of the `n` are true.
     """
     verdicts, truths = np.asarray(verdicts, dtype=bool), np.asarray(truths, dtype=bool)
-    units, right = np.asarray(units), verdicts == truths
+    units, right = np.asarray(units), (verdicts == truths).astype(float)
     estimates = {
-        "sensitivity": _share(right[truths], units[truths]),
-        "specificity": _share(right[~truths], units[~truths]),
+        "sensitivity": rate_estimate(right[truths], units[truths]),
+        "specificity": rate_estimate(right[~truths], units[~truths]),
         "kappa": _kappa_interval(verdicts, truths, units, seed),
     }
     figures = {"n": len(truths), "positives": int(truths.sum())}
@@ -43,9 +43,3 @@ def _kappa_interval(
     if math.isnan(value := kappa(np.arange(len(cells)))):
         return math.nan, math.nan, math.nan
     return value, *bootstrap(kappa, units, (-1, 1), seed)
-
-
-def _share(hits: np.ndarray, units: np.ndarray) -> Estimate:
-    if len(hits) == 0:
-        return math.nan, math.nan, math.nan
-    return float(hits.mean()), *rate_interval(hits.astype(float), units)

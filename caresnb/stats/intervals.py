@@ -43,6 +43,13 @@ def estimate(metric: Metric, terms: np.ndarray, units: np.ndarray, seed: int) ->
     return value, *bootstrap(lambda rows: metric.combine(terms[rows]), units, metric.bounds, seed)
 
 
+def rate_estimate(outcomes: np.ndarray, units: np.ndarray) -> Estimate:
+    """The share of ones with its `rate_interval`. All three are NaN if there are no outcomes."""
+    if len(outcomes) == 0:
+        return math.nan, math.nan, math.nan
+    return float(outcomes.mean()), *rate_interval(outcomes, units)
+
+
 def rate_interval(outcomes: np.ndarray, units: np.ndarray) -> Interval:
     """Wilson's interval for the share of ones, allowing for rows that share a unit."""
     rate = float(outcomes.mean())

@@ -34,25 +34,19 @@ def paired_difference(
     if len(a) == 0:
         return dict.fromkeys(["a", "b", "difference", "low", "high", "p_value"], math.nan)
     span = metric.bounds[1] - metric.bounds[0]
-    changes = (b - a)[:, 0]
+    changes, bounds = (b - a)[:, 0], (-span, span)
     if metric.is_rate:
         low, high = rate_change_interval(a[:, 0], b[:, 0], units)
-    elif metric.is_mean:
-        low, high = bootstrap_mean(changes, units, (-span, span), seed)
-    else:
-        low, high = bootstrap(
-            lambda rows: metric.combine(b[rows]) - metric.combine(a[rows]),
-            units,
-            (-span, span),
-            seed,
-        )
-    first, second = metric.combine(a), metric.combine(b)
-    if metric.is_rate:
         p_value = rate_change_test(a[:, 0], b[:, 0], units, seed)
     elif metric.is_mean:
+        low, high = bootstrap_mean(changes, units, bounds, seed)
         p_value = sign_flip_test(changes, units, seed)
     else:
+        low, high = bootstrap(
+            lambda rows: metric.combine(b[rows]) - metric.combine(a[rows]), units, bounds, seed
+        )
         p_value = _swap_test(metric, a, b, units, seed)
+    first, second = metric.combine(a), metric.combine(b)
     difference = {"difference": second - first, "low": low, "high": high, "p_value": p_value}
     return {"a": first, "b": second} | difference
 

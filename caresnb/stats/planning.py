@@ -3,7 +3,7 @@
 import math
 from statistics import NormalDist
 
-from caresnb._support.checks import check_number
+from caresnb._support.checks import check_number, check_switch
 from caresnb.errors import CaresnbError
 
 # Tests must learn from the sample how alike variants are, which costs about this many questions.
@@ -40,8 +40,7 @@ def questions_needed(
     check_number("correlation", correlation, least=0, most=1)
     check_number("power", power, least=0.5, most=0.9999)
     check_number("comparisons", comparisons, least=1, most=10**6)
-    if not isinstance(paired, bool):
-        raise CaresnbError(f"paired cannot be {paired!r}: give True or False.")
+    check_switch("paired", paired)
     other, size = min(max(rate + difference, 0), 1), abs(difference)
     # The variance that one question adds to the difference, with no true difference and with it.
     if paired:
