@@ -2,16 +2,16 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.lines import Line2D
 
 from caresnb.profile.collecting import DIMENSIONS
 from caresnb.profile.scores import MEASURED, Scores
 from caresnb.profile.weighing import Numbers, as_array, read_floors, read_numbers, values_of, weigh
 from caresnb.views.canvas import GREY, Chart, literal, metric_label, new_chart, series_style
+from caresnb.views.intervals import label_rows
 
 
 def _legend(chart: Chart, labels: list[str]) -> None:
-    from matplotlib.lines import Line2D
-
     marks = [Line2D([], [], **series_style(number)) for number in range(len(labels))]
     names = [literal(label, 45) for label in labels]
     chart.legend(marks, names, loc="outside lower center", ncols=2, frameon=False)
@@ -23,9 +23,8 @@ def plot_profile(scores: Scores) -> Chart:
     chart, (axes,) = new_chart("Trust profile", 1.6 + 6 * (0.18 + 0.24 * len(models)))
     for line in scores.table.to_dict("records"):
         number = models.index(line["model"])
-        height = DIMENSIONS.index(line["dimension"]) + (number - (len(models) - 1) / 2) * 0.8 / len(
-            models
-        )
+        shift = (number - (len(models) - 1) / 2) * 0.8 / len(models)
+        height = DIMENSIONS.index(line["dimension"]) + shift
         style = series_style(number)
         if line["status"] != MEASURED:
             words = literal(f"{line['status']}: {line['note']}", 90)
@@ -41,10 +40,9 @@ def plot_profile(scores: Scores) -> Chart:
         axes.text(1.01, height, note, transform=axes.get_yaxis_transform(), va="center", size=9)
     for edge in range(1, len(DIMENSIONS)):
         axes.axhline(edge - 0.5, color="#e6e6e6", linewidth=1)
-    axes.set_yticks(range(len(DIMENSIONS)), DIMENSIONS)
-    axes.set(xlim=(-0.02, 1.02), ylim=(len(DIMENSIONS) - 0.5, -0.5))
+    label_rows(axes, DIMENSIONS)
+    axes.set_xlim(-0.02, 1.02)
     axes.set_xlabel("0 is no better than a trivial model, 1 is perfect; with 95% intervals")
-    axes.grid(axis="y", visible=False)
     _legend(chart, models)
     return chart
 
@@ -53,10 +51,8 @@ def plot_weights(
     scores: Scores, weights: Numbers = "equal", floors: Numbers | None = None
 ) -> Chart:
     """Each model's score as one dimension's share of the weight goes from none to all."""
-    given, least = (
-        as_array(read_numbers("weights", weights)),
-        as_array(read_floors(weights, floors)),
-    )
+    given = as_array(read_numbers("weights", weights))
+    least = as_array(read_floors(weights, floors))
     values, shares = values_of(scores), np.linspace(0, 1, 11)
     title = "How the ranking depends on the weights"
     chart, panels = new_chart(title, 5, nrows=2, ncols=3, sharex=True, sharey=True)
@@ -93,17 +89,15 @@ def plot_interactions(lines: pd.DataFrame) -> Chart | None:
         groups = list(own["group"].unique())
         for line in own.to_dict("records"):
             number = models.index(line["model"])
-            height = groups.index(line["group"]) + (number - (len(models) - 1) / 2) * 0.6 / len(
-                models
-            )
+            shift = (number - (len(models) - 1) / 2) * 0.6 / len(models)
+            height = groups.index(line["group"]) + shift
             style = series_style(number)
             axes.hlines(height, line["low"], line["high"], color=style["color"], linewidth=2)
             axes.plot(line["value"], height, style["marker"], color=style["color"])
-        axes.set_yticks(range(len(groups)), [literal(group, 18) for group in groups], size=9)
-        axes.set(xlim=(-0.03, 1.03), ylim=(len(groups) - 0.5, -0.5))
+        label_rows(axes, [literal(group, 18) for group in groups], size=9)
+        axes.set_xlim(-0.03, 1.03)
         axes.set_xlabel(metric_label(own["metric"].iloc[0]), size=9)
         axes.set_title(str(name), size=10)
-        axes.grid(axis="y", visible=False)
     for axes in panels[len(parts) :]:
         axes.set_axis_off()
     _legend(chart, models)

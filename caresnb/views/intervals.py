@@ -1,6 +1,7 @@
 """Results as dots with their intervals, a row for each benchmark, probe and group."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -26,7 +27,7 @@ def plot_intervals(
         return None
     chart, axes = _dots(shown, "value", title, references)
     if shown["low"].min() < 0:
-        _centre_on_zero(axes, shown)
+        centre_on_zero(axes, shown)
     elif shown["high"].max() <= 1:
         axes.set_xlim(-0.02, 1.02 if shown["high"].max() > 0.4 else 1.15 * shown["high"].max())
     return chart
@@ -49,7 +50,7 @@ def plot_differences(comparison: pd.DataFrame, title: str) -> Chart | None:
     if shown.empty:
         return None
     chart, axes = _dots(shown, "difference", title, (), prefix="change in ")
-    _centre_on_zero(axes, shown)
+    centre_on_zero(axes, shown)
     return chart
 
 
@@ -60,7 +61,15 @@ def finest(results: pd.DataFrame) -> pd.DataFrame:
     return results[grouped | ~has_groups]
 
 
-def _centre_on_zero(axes: Axes, shown: pd.DataFrame) -> None:
+def label_rows(axes: Axes, labels: Sequence[str], **font: Any) -> None:
+    """Name the rows at heights 0, 1, 2 and so on, from the top down."""
+    axes.set_yticks(range(len(labels)), labels, **font)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    axes.grid(axis="y", visible=False)
+
+
+def centre_on_zero(axes: Axes, shown: pd.DataFrame) -> None:
+    """Put 0 in the middle, with room for every interval on either side."""
     reach = 1.1 * shown[["low", "high"]].abs().max(axis=None)
     if reach > 0:
         axes.set_xlim(-reach, reach)
@@ -95,9 +104,7 @@ def _dots(
             size = 14 if marker == "|" else 6
             label = metric_label(name)
             axes.plot(rows[column], rows["row"], marker, color=GREY, ms=size, mew=1.5, label=label)
-    axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.grid(axis="y", visible=False)
+    label_rows(axes, labels)
     what = metric_label(names[0]) if len(names) == 1 else "value"
     axes.set_xlabel(f"{prefix}{what}, with its 95% interval")
     if lines["metric"].nunique() > 1:

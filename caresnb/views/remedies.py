@@ -9,6 +9,7 @@ from caresnb.improve.costs import COSTS
 from caresnb.models.base import Model
 from caresnb.table import ROW, Row, to_rows
 from caresnb.views.canvas import COLOURS, GREY, Chart, literal, metric_label, new_chart
+from caresnb.views.intervals import centre_on_zero, label_rows
 from caresnb.views.markup import block, folded, grid, show, show_lines
 
 _COLOURS = {"help": COLOURS[0], "hurt": COLOURS[1]}
@@ -36,13 +37,9 @@ def plot_effects(effects: pd.DataFrame, title: str) -> Chart | None:
         note += f" + {line['n_missing']} missing" * bool(line["n_missing"]) + f": {line['verdict']}"
         axes.text(1.01, place, note, transform=axes.get_yaxis_transform(), va="center", size=8.5)
     labels = [literal(effect_label(line, with_benchmark=several), 55) for line in lines]
-    axes.set_yticks(range(len(lines)), labels, size=8.5)
-    reach = 1.1 * shown[["low", "high"]].abs().max(axis=None)
-    axes.set(ylim=(len(lines) - 0.5, -0.5), xlabel="after less before, with its 95% interval")
-    if reach > 0:
-        axes.set_xlim(-reach, reach)
-    axes.axvline(0, color=GREY, linewidth=1)
-    axes.grid(axis="y", visible=False)
+    label_rows(axes, labels, size=8.5)
+    centre_on_zero(axes, shown)
+    axes.set_xlabel("after less before, with its 95% interval")
     return chart
 
 

@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from caresnb.metrics.correctness import keyed_choices
 from caresnb.table import LETTERS, Row, answered, to_rows
 from caresnb.views.canvas import COLOURS, GREY, Chart, literal, new_chart, series_style
+from caresnb.views.intervals import label_rows
 
 
 def plot_answers(table: pd.DataFrame) -> Chart | None:
@@ -89,8 +90,6 @@ def plot_overlap(table: pd.DataFrame) -> Chart | None:
         heights = [place + (number * 0.618 % 1 - 0.5) * 0.5 for number in range(len(scores))]
         axes.scatter(scores, heights, s=16, color=COLOURS[0], alpha=0.6)
         axes.vlines(scores.median(), place - 0.35, place + 0.35, color=COLOURS[1], linewidth=2)
-    axes.set_yticks(range(len(groups)), list(groups))
-    axes.set_ylim(len(groups) - 0.5, -0.5)
-    axes.grid(axis="y", visible=False)
+    label_rows(axes, list(groups))
     axes.set(xlim=(-0.02, 1.02), xlabel="ROUGE-L of each reply (the line is the median)")
     return chart
