@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from caresnb._support.csv_files import guarded
+from caresnb._support.files import explaining
 from caresnb.data.own import read_own
 from caresnb.data.own.cells import verbatim
 from caresnb.data.own.exported import FORMAT_COLUMN, FORMAT_VERSION, JSON_FORMAT_COLUMN
@@ -45,18 +46,14 @@ def export_questions(
     records = _distinct(map(_record, to_rows(as_saved(table)), tags))
     names = list(dict.fromkeys(name for record in records for name in record))
     write = _as_csv if target.suffix.lower() == ".csv" else _as_json_lines
-    try:
+    cure = "choose another place, or close the program that has it open"
+    with explaining(f"Cannot write {target}", cure):
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
             draft = Path(scratch, target.name)
             draft.write_bytes(write(names, records))
             _require_same(records, draft)
             draft.replace(target)
-    except OSError as error:
-        raise CaresnbError(
-            f"Cannot write {target} ({error.strerror or error}): choose another place, or close "
-            "the program that has it open."
-        ) from error
     return target, len(records)
 
 

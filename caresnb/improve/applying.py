@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from caresnb._support.checks import check_count, check_number
+from caresnb._support.files import explaining
 from caresnb._support.hashing import digest
 from caresnb.data.retrieval import Corpus, load_corpus
 from caresnb.errors import CaresnbError, warn
@@ -132,15 +133,11 @@ def _place(output_dir: str | os.PathLike[str], model: Model, name: str, *made_of
 def _staged(folder: Path) -> Iterator[Path]:
     """A folder to fill, which takes this one's place only once it is whole."""
     spare_newer(folder / RECORD, FORMAT_VERSION)
-    try:
+    cure = "free some space or choose another output_dir"
+    with explaining(f"Cannot save in {folder.parent}", cure):
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".new-") as scratch:
             (new := Path(scratch, "new")).mkdir()
             yield new
             shutil.rmtree(folder, ignore_errors=True)
             new.rename(folder)
-    except OSError as error:
-        raise CaresnbError(
-            f"Cannot save in {folder.parent} ({error.strerror or error}): free some space or "
-            "choose another output_dir."
-        ) from error

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from caresnb.errors import CaresnbError, warn
+from caresnb._support.files import explaining
+from caresnb.errors import warn
 from caresnb.improve.filtering import REFUSAL
 from caresnb.models.prompts import Instruction, conversation, write_turns
 from caresnb.runs import Run, scored_table
@@ -103,13 +104,9 @@ def export(
         pair = {"prompt": prompt, "chosen": chosen, "rejected": rejected}
         files["preferences.jsonl"].append(pair | about)
     place = Path(folder).expanduser()
-    try:
+    with explaining(f"Cannot write in {place}", "choose a folder that you can write to"):
         place.mkdir(parents=True, exist_ok=True)
         for name, records in files.items():
             lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
             (place / name).write_text(lines, encoding="utf-8", newline="\n")
-    except OSError as error:
-        raise CaresnbError(
-            f"Cannot write in {place} ({error.strerror}): choose a folder that you can write to."
-        ) from error
     return pd.Series({"flagged": len(flagged), "exported": len(faithful)})

@@ -45,12 +45,8 @@ def _near_duplicates(fit: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
         return np.zeros(len(fit), bool)
     both = pd.concat([fit, test])
     # The same words about another image are another question.
-    texts = [
-        f"{context} {question} {' '.join(choices)}"
-        for context, question, choices in zip(
-            both["context"].fillna(""), both["question"], both["choices"], strict=True
-        )
-    ]
+    options = both["choices"].map(" ".join)
+    texts = both["context"].fillna("") + " " + both["question"] + " " + options
     vectors = TfidfVectorizer(analyzer="char_wb", ngram_range=(4, 4)).fit_transform(texts)
     ours, theirs = vectors[: len(fit)], vectors[len(fit) :].T.tocsr()
     nearest = [

@@ -10,9 +10,9 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from caresnb._support.files import replace_file
+from caresnb._support.files import explaining, replace_file
 from caresnb._support.receipts import note_saved
-from caresnb.errors import CaresnbError, JudgeNote
+from caresnb.errors import JudgeNote
 from caresnb.profile.collecting import Runs, mismatches
 from caresnb.profile.figures import plot_interactions, plot_profile, plot_weights
 from caresnb.profile.formulas import FORMULAS, best_confidence
@@ -72,7 +72,12 @@ def write_report(
         interactions=between.drop_duplicates(["model", "interaction"]).to_dict("records"),
         interplay=_drawn(plot_interactions(between)),
     )
-    return _save(Path(path).expanduser().absolute(), page)
+    file = Path(path).expanduser().absolute()
+    with explaining(f"Cannot write the report {file}", "choose another place"):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(file, page.encode())
+    note_saved(file)
+    return file
 
 
 def _meaning(dimension: str, run: Run | None) -> str:
@@ -154,15 +159,3 @@ def _provenance(run: Run) -> dict[str, str]:
         "Checksums": listing({n: sha[:12] for n, sha in manifest["data"]["checksums"].items()}),
         "Software": listing(manifest["packages"]),
     }
-
-
-def _save(path: Path, page: str) -> Path:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(path, page.encode())
-    except OSError as error:
-        raise CaresnbError(
-            f"Cannot write the report {path} ({error.strerror or error}): choose another place."
-        ) from error
-    note_saved(path)
-    return path
