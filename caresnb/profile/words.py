@@ -44,7 +44,7 @@ def _finding(line: dict) -> str:
 def _missing(line: dict) -> str:
     if not (count := line["n_missing"]):
         return ""
-    return f" A reply or a verdict is missing for {count:,} questions, and counts as gone badly."
+    return f" A reply or a verdict is missing for {count:,} of them, and counts as gone badly."
 
 
 def in_words(table: pd.DataFrame) -> list[str]:

@@ -149,7 +149,7 @@ def test_a_python_file_imports_its_neighbours_and_an_edit_renews_the_cache(tmp_p
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("python:bot.py", "python:FILE.py:FUNCTION"),
+        ("python:bot.py", "python:FILE.py:NAME"),
         ("python:absent.py:reply", "There is no file"),
         ("python:bot.py:replay", "did you mean 'reply'"),
         ("python:broken.py:reply", "stopped with SyntaxError"),
