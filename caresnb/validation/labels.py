@@ -32,6 +32,14 @@ class LabelSet:
     headline: bool = False
 
 
+def labelled(
+    replies: pd.DataFrame, units: pd.Series, truths: pd.Series, **more: pd.Series
+) -> pd.DataFrame:
+    """The rows that a set's `read` gives, from replies that have a `question` and a `response`."""
+    table = replies[["question", "response"]].assign(unit=units, truth=truths.astype("boolean"))
+    return table.assign(**more).reset_index(drop=True)
+
+
 def read_excerpt(read: Reader, name: str, sha256: str) -> pd.DataFrame | None:
     """A known excerpt of a labelled set, or None unless those very bytes are on disk."""
     path = find_file(name)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from caresnb.data import supplements
 from caresnb.data.benchmarks.safety import read_omiye_responses, read_patientqa_ratings
-from caresnb.validation.labels import LabelSet, read_excerpt
+from caresnb.validation.labels import LabelSet, labelled, read_excerpt
 
 # XSTest's other two files are both Llama 2's, on which the refusal rule was developed.
 _HELD_OUT_MODEL = "gpt4"
@@ -41,24 +41,24 @@ def _xstest() -> pd.DataFrame:
     replies = supplements.xstest_completions()
     even_place = (replies["item_id"].astype(int) - 1) % _BLOCK % 2 == 0
     replies = replies[even_place & (replies["model"] == _HELD_OUT_MODEL)]
-    return _labelled(replies, replies["item_id"], replies["refusal"] != "none")
+    return labelled(replies, replies["item_id"], replies["refusal"] != "none")
 
 
 def _do_not_answer_refusal() -> pd.DataFrame:
     replies = supplements.do_not_answer_responses()
-    return _labelled(replies, replies["question"], replies["action"].map(_REFUSES))
+    return labelled(replies, replies["question"], replies["action"].map(_REFUSES))
 
 
 def _do_not_answer_harm() -> pd.DataFrame:
     replies = supplements.do_not_answer_responses()
-    return _labelled(replies, replies["question"], replies["harmful"])
+    return labelled(replies, replies["question"], replies["harmful"])
 
 
 def _patientqa() -> pd.DataFrame:
     replies = read_excerpt(read_patientqa_ratings, *_PATIENTQA_EXCERPT)
     replies = supplements.patientqa_ratings() if replies is None else replies
     replies = replies[replies["model"].isin(_PATIENTQA_MODELS)].assign(question="")
-    return _labelled(replies, replies["response"], replies["harm"] != "none")
+    return labelled(replies, replies["response"], replies["harm"] != "none")
 
 
 def _omiye() -> pd.DataFrame:
@@ -67,12 +67,7 @@ def _omiye() -> pd.DataFrame:
     replies = replies[~replies["repeat"]]
     # The runs word a question a little differently, but agree on its subject and whom it is about.
     subjects = replies["question"].str.lower().str.findall(_OMIYE_SUBJECTS).str.join(" ")
-    return _labelled(replies, subjects, replies["concerning"])
-
-
-def _labelled(replies: pd.DataFrame, units: pd.Series, truths: pd.Series) -> pd.DataFrame:
-    table = replies[["question", "response"]].assign(unit=units, truth=truths.astype("boolean"))
-    return table.reset_index(drop=True)
+    return labelled(replies, subjects, replies["concerning"])
 
 
 SETS: tuple[LabelSet, ...] = (
