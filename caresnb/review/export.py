@@ -123,13 +123,10 @@ def _fitted(book: Any, case: str, title: str, text: str) -> str:
     if cells.LONG_TEXTS not in book:
         _row(book.create_sheet(cells.LONG_TEXTS), 1, ["of", "part", "text"], bold=True, fill=_BLUE)
         _widths(book[cells.LONG_TEXTS], [15, 20, cells.TEXT_WIDTH])
-    start = book[cells.LONG_TEXTS].max_row + 1
+    sheet = book[cells.LONG_TEXTS]
+    start = sheet.max_row + 1
     for at, piece in enumerate(rest):
-        _row(
-            book[cells.LONG_TEXTS],
-            start + at,
-            [case, f"{title}, {at + 2} of {len(rest) + 1}", piece],
-        )
+        _row(sheet, start + at, [case, f"{title}, {at + 2} of {len(rest) + 1}", piece])
     return f"{first}\n{cells.GOES_ON}, row {start}]"
 
 

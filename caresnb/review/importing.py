@@ -12,6 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from caresnb._support.files import explaining
 from caresnb.errors import CaresnbError, refuse_newer, warn
 from caresnb.review import cells
 from caresnb.review.ratings import entry, latest, own_log
@@ -69,12 +70,8 @@ def import_workbook(sample: Sample, path: Place, *, reviewer: str = "") -> int:
 def _open(file: Path) -> tuple[Any, str]:
     import openpyxl
 
-    try:
+    with explaining(f"Cannot read {file}", "check its name, and close it in Excel"):
         content = file.read_bytes()
-    except OSError as error:
-        raise CaresnbError(
-            f"Cannot read {file} ({error.strerror}): check its name, and close it in Excel."
-        ) from None
     try:
         with warnings.catch_warnings():
             # openpyxl warns of styles and validation rules, which do not bear on the values.

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from caresnb._support.checks import check_count, check_whole
-from caresnb._support.files import make_folder, replace_file
+from caresnb._support.files import explaining, make_folder, replace_file
 from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, refuse_newer, require_one_of, suggest, warn
 from caresnb.review.store import FOLDER, FORMAT_VERSION, read_log, writing
@@ -150,10 +150,8 @@ def _home(source: Run | pd.DataFrame, folder: Place | None) -> Path:
     parent = path.parent if path.name == FOLDER else path
     if isinstance(source, Run) and not parent.is_dir():
         raise CaresnbError(f"There is no folder {parent} to keep ratings in: check it, or make it.")
-    try:
+    with explaining(f"Cannot make {parent}", "choose another"):
         make_folder(parent, parents=True)
-    except OSError as error:
-        raise CaresnbError(f"Cannot make {parent} ({error.strerror}): choose another.") from error
     return parent / FOLDER
 
 

@@ -7,7 +7,8 @@ import pandas as pd
 
 from caresnb._support.checks import check_number
 from caresnb._support.csv_files import write_csv
-from caresnb.errors import CaresnbError, require_one_of
+from caresnb._support.files import explaining
+from caresnb.errors import require_one_of
 from caresnb.runs import model_slug
 from caresnb.scoring.judges.loading import load_judge
 from caresnb.validation.agreement import agreement_table
@@ -32,19 +33,13 @@ def validate(
         require_one_of("part", part, PARTS)
     check_number("simulations", simulations, least=20)
     if output_dir:
-        try:
+        with explaining(f"Cannot make {output_dir}", "give another"):
             output_dir.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise CaresnbError(
-                f"Cannot make {output_dir} ({error.strerror}): give another."
-            ) from None
 
     def tables() -> Iterator[tuple[str, pd.DataFrame]]:
         if "judges" in parts:
-            yield (
-                _AGREEMENT,
-                agreement_table(load_judge(judge, base_url=judge_base_url), limit=limit),
-            )
+            loaded = load_judge(judge, base_url=judge_base_url)
+            yield _AGREEMENT, agreement_table(loaded, limit=limit)
         if "coverage" in parts:
             yield from coverage_tables(simulations).items()
             yield "Review", review_coverage(simulations)
