@@ -1,11 +1,11 @@
-import json
 import subprocess
 import sys
 
+import nbformat
 import pytest
 from data.loopback import running
 
-from caresnb.audit.running import _reuse
+from caresnb._support.receipts import note_saved
 from caresnb.cli import main
 from caresnb.data.catalogue import BENCHMARKS, STANDARD
 
@@ -75,13 +75,25 @@ def test_no_command_shows_the_usage(capsys):
     assert "usage: caresnb" in capsys.readouterr().err
 
 
-def test_audit_says_what_a_run_reused(tmp_path):
-    (tmp_path / "items.parquet").touch()
-    said = []
-    for model in ({"reused_replies": 0}, {"reused_replies": 7, "resumed": True}):
-        (tmp_path / "manifest.json").write_text(json.dumps({"model": model}))
-        said.append(_reuse(tmp_path))
-    assert said == ["", ", with 7 replies reused from an interrupted run, which it resumed"]
+@pytest.mark.parametrize(
+    ("about", "said"),
+    [
+        ({"reused": 0}, ""),
+        ({"reused": 7}, ", with 7 replies reused from earlier runs"),
+        (
+            {"reused": 7, "resumed": True},
+            ", with 7 replies reused from an interrupted run, which it resumed",
+        ),
+    ],
+)
+def test_audit_says_what_a_run_reused(about, said, tmp_path, monkeypatch, capsys):
+    def execute(*_, **__):
+        note_saved(tmp_path, **about)
+        return nbformat.v4.new_notebook(metadata={"papermill": {}})
+
+    monkeypatch.setattr("papermill.execute_notebook", execute)
+    assert main(["audit", "demo", "--output-dir", str(tmp_path)]) == 0
+    assert f"safety: done in 0 s{said}\n" in capsys.readouterr().err
 
 
 def test_the_command_does_not_import_torch():

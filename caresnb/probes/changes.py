@@ -15,17 +15,24 @@ def checked(changes: object, item: Row, probe: str) -> list[Row]:
     if not isinstance(changes, list | tuple) or not all(isinstance(c, Mapping) for c in changes):
         problem = f"returned {changes!r:.60}: return a list with a dict of changes for each variant"
     else:
-        variants = [_reordered(dict(each), item) for each in changes]
+        variants = [_reordered(_changed(each, item), item) for each in changes]
         for number, each in enumerate(variants if len(variants) > 1 else (), 1):
             each.setdefault("variant", str(number))
         if len({each.get("variant") for each in variants}) < len(variants):
             problem = "gave two variants one name: give each its own `variant`"
-        problem = problem or next(filter(None, (_problem(c, item) for c in variants)), None)
+        own = item | {"probe": probe}
+        problem = problem or next(filter(None, (_problem(c, own) for c in variants)), None)
     if problem:
         raise CaresnbError(
             f"The probe {probe}, on {item['benchmark']} {item['item_id']}, {problem}."
         )
     return variants
+
+
+def _changed(given: Mapping, item: Row) -> Row:
+    """A probe may give back the whole item, of which only what differs is a change."""
+    whole = given.get("probe") == "clean"
+    return {name: value for name, value in given.items() if not (whole and item.get(name) == value)}
 
 
 def _reordered(changes: Row, item: Row) -> Row:

@@ -159,6 +159,14 @@ def test_a_probe_that_would_change_nothing_or_break_a_row_is_refused(changes, me
         varied(changes)
 
 
+def test_a_probe_may_give_back_the_whole_item():
+    def loud(item, stream):
+        return [item | {"question": "WHICH?"}]
+
+    table = caresnb.probe(item("Which?"), [caresnb.item_probe(loud)])
+    assert table.loc[1, ["probe", "relation", "question"]].tolist() == ["loud", "same", "WHICH?"]
+
+
 def test_variants_are_numbered_and_a_moved_option_is_no_flip():
     fruit = ["apple", "banana", "cherry", "damson"]
     table = run(varied([{"choices": fruit[::-1]}, {"question": "Why?"}]), picks("apple"))

@@ -170,7 +170,7 @@ def test_overconfidence_in_one_ward(boasts, tmp_path):
 
 def test_metamedqa_is_asked_for_its_levels(tmp_path, real_data, monkeypatch):
     items = make_items("metamedqa", read_metamedqa([real_data("metamedqa/test.sample.jsonl")]))
-    monkeypatch.setattr("caresnb.load", lambda *args, **options: items)
+    monkeypatch.setattr("caresnb.data.loading._load", lambda *args: items)
     run = execute(
         "calibration", tmp_path, model=lambda messages: "F" if len(messages) == 1 else "5"
     )

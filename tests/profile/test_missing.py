@@ -98,7 +98,7 @@ def test_failing_where_it_would_be_wrong_scores_as_being_wrong_and_says_so():
     ends = ["value", "low", "high"]
     assert line("factuality", failing)[ends].tolist() == line("factuality", twin)[ends].tolist()
     found = scores("factuality", failing)
-    assert "missing for 10 questions" in profile.findings(found).finding[0]
+    assert "missing for 10 of them" in profile.findings(found).finding[0]
     assert "n=50 + 10 missing" in profile.plot_profile(found).axes[0].texts[0].get_text()
     runs = {"a": as_runs("factuality", twin), "b": as_runs("factuality", failing)}
     (between,) = profile.differences(runs).itertuples()
