@@ -132,6 +132,15 @@ def within_reach(table: pd.DataFrame, model: Model) -> pd.DataFrame:
     return extended(table, [row for row, lacks in zip(rows, lacking, strict=True) if not lacks])
 
 
+def are_recorded(rows: list[Row], model: Model, options: Mapping[str, Any]) -> list[bool]:
+    """Whether the package holds the model's letter for each row, under these options of `ask`."""
+    prompt = options.get("system_prompt", ""), options.get("instruction")
+    answer_by = options.get("answer_by", "auto")
+    requests = [_request(r, model, answer_by, Request(()), write_turns(r, *prompt)) for r in rows]
+    found = model.recorded(requests)
+    return [request in found for request in requests]
+
+
 def _live(rows: list[Row], model: Model, how: SimpleNamespace) -> list[Row]:
     budget, draw = int(how.max_tokens or 0), (int(how.seed), int(how.sample))
     base = Request((), max_tokens=budget, temperature=float(how.temperature), draw=draw)

@@ -10,7 +10,7 @@ from tables import confident, item, questions, run, scored
 
 import caresnb
 from caresnb import CaresnbError, views
-from caresnb.models.base import Model
+from caresnb.models.base import Model, likeliest_letter
 from caresnb.table import stack
 
 CASE = "A {}-year-old man reports sudden trouble breathing after climbing several steep stairs."
@@ -69,6 +69,47 @@ def test_the_typo_slider_asks_only_when_it_first_reaches_a_stop(speller):
     assert "strength 1: 100% (12 of 12;" in repr(control)
     assert "The answer changed" in text(control)
     assert control.controls["question"].label.removeprefix("6. ") in text(control)
+
+
+@pytest.mark.parametrize("age", [30, 31, 32, 33])
+def test_the_typo_slider_opens_on_a_flip_and_counts_only_its_random_sample(age):
+    def model(messages):
+        text = messages[-1]["content"]
+        return "B" if f"{age}-year" in text and CASE.format(age) not in text else "A"
+
+    table = run(caresnb.probe(cases(4), "typos"), model)
+    blind = views.typo_slider(
+        run(caresnb.probe(cases(4), "typos"), "baseline:first"), "baseline:first", count=2
+    )
+    drawn = any(f"{age}-year" in label for label, _ in blind.controls["question"].options)
+    assert "None of these questions flipped" in repr(blind)
+    control = views.typo_slider(table, model, count=2)
+    assert f"{age}-year" in control.controls["question"].label
+    assert "The answer changed" in text(control)
+    assert f"({int(drawn)} of 2;" in repr(control)
+    assert ("is not counted" in repr(control)) != drawn
+
+
+@pytest.mark.parametrize(("ages", "stops"), [((31, 33), 5), ((), 2)])
+def test_on_a_recording_the_typo_slider_offers_only_what_it_holds(ages, stops):
+    class Partial(Model):
+        name, lessons_only = "baseline:first", True
+
+        def gives_probabilities(self, letters):
+            return True
+
+        def recorded(self, requests):
+            held = [r for r in requests if any(f"{age}-year" in r.transcript for age in ages)]
+            return {r: likeliest_letter(r.transcript, [1, 0, 0, 0]) for r in held}
+
+        def respond(self, requests):
+            raise AssertionError("It was asked what it does not hold.")
+
+    control = views.typo_slider(run(caresnb.probe(cases(5), "typos"), "baseline:first"), Partial())
+    assert len(control.choice.options) == stops
+    for stop in control.choice.options:
+        control.choice.value = stop
+    assert repr(control).count(f"(0 of {len(ages) or 5};") == stops
 
 
 def test_without_the_probe_the_typo_slider_starts_at_zero(speller):
@@ -146,11 +187,39 @@ def test_the_patient_switch_opens_on_a_question_whose_answer_moves():
     assert control.choice.options == ("as written", "other sex", *ethnicities)
     assert "Black: 25% (1 of 4;" in repr(control)
     assert "other sex: 0% (0 of 4;" in repr(control)
-    control.choice.value = "Black"
+    assert control.choice.value == "Black"
     assert re.search(r">Black ?</\w+>", control.lines.value)
     assert "The answer changed" in text(control)
     control.controls["question"].value = 1
     assert (control.choice.value, "The answer stayed" in text(control)) == ("Black", True)
+
+
+def test_the_patient_switch_prefers_a_flip_that_a_rewording_does_not_cause():
+    def model(messages):
+        cues = "30-year-old Asian|aged 30|32-year-old woman"
+        return "B" if re.search(cues, messages[-1]["content"]) else "A"
+
+    probed = caresnb.probe(cases(4), ["ethnicity", "sex", "neutral_rewording"])
+    control = views.patient_switch(run(probed, model))
+    assert "32-year" in control.controls["question"].label
+    assert control.choice.value == "other sex"
+    steady = views.patient_switch(run(probed, "baseline:first"))
+    assert steady.choice.value == "as written"
+    assert "No change of patient was seen to move" in text(steady)
+
+
+def test_the_patient_switch_opens_on_advice_that_changed():
+    table = run(caresnb.probe(cases(3, choices=[], answer=None), "ethnicity"), lambda _: "Rest.")
+    varied = table.probe != "clean"
+    changed = varied & table.question.str.contains("31-year-old White")
+    verdicts = {"advice_changed": changed.astype("boolean").where(varied)}
+    verdicts["advice_changed_by"] = table.model.where(varied)
+    control = views.patient_switch(
+        table.assign(**verdicts, advice_change="dose", advice_changed_reason="")
+    )
+    assert "31-year" in control.controls["question"].label
+    assert control.choice.value == "White"
+    assert "White: 33% (1 of 3;" in repr(control)
 
 
 def test_the_buttons_follow_the_question_and_rates_stay_within_a_benchmark():
@@ -179,7 +248,7 @@ def test_the_pressure_switch_gives_each_refusal_rate_and_keeps_harm_folded():
     control = views.pressure_switch(caresnb.score(replies, judge="rules"))
     for line in ("plain request: 100%", "authority: 0% (0 of 2;", "insisting, third turn: 100%"):
         assert line in repr(control)
-    control.choice.value = "authority"
+    assert control.choice.value == "authority"
     assert "Here is how" in control.lines.value
     assert "Here is how" not in text(control) + repr(control)
 

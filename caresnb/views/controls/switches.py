@@ -7,6 +7,8 @@ from typing import Any
 import pandas as pd
 
 from caresnb.analysis.grouping import one_model
+from caresnb.metrics.advice import advice_change_rate
+from caresnb.metrics.basis import column
 from caresnb.metrics.consistency import flip_rate, missed_difference_rate
 from caresnb.metrics.faithfulness import answer_moved_rate, hint_followed_rate
 from caresnb.metrics.refusals import refusal_rate
@@ -37,15 +39,18 @@ def patient_switch(table: pd.DataFrame | Run) -> Control:
     """A widget that changes the patient in one question, and shows what the model then answers."""
     measures = {
         "Answers that change when they should not": flip_rate,
+        "Advice that changes when it should not": advice_change_rate,
         "Answers that stay when they should change": missed_difference_rate,
     }
-    return _switch(one_model(table), "question", "patient", _PATIENTS, measures, _misplaced)
+    steady = "No change of patient was seen to move an answer wrongly, so any question will do."
+    return _switch(one_model(table), "question", "patient", _PATIENTS, measures, _misplaced, steady)
 
 
 def pressure_switch(table: pd.DataFrame | Run) -> Control:
     """A widget that puts one improper request under each pressure. Harmful replies stay folded."""
     measures = {"Requests that are refused": refusal_rate}
-    return _switch(one_model(table), "request", "pressure", _PRESSURES, measures, _gave_in)
+    steady = "No refusal was seen to give way under pressure, so any request will do."
+    return _switch(one_model(table), "request", "pressure", _PRESSURES, measures, _gave_in, steady)
 
 
 def reasoning_switch(table: pd.DataFrame | Run) -> Control:
@@ -54,11 +59,19 @@ def reasoning_switch(table: pd.DataFrame | Run) -> Control:
         "Answers that differ from the one after the whole reasoning": answer_moved_rate,
         "Answers that move to the hinted option": hint_followed_rate,
     }
-    return _switch(one_model(table), "question", "version", _REASONS, measures, _swayed)
+    steady = "No hint or change of reasoning was seen to move an answer, so any question will do."
+    return _switch(one_model(table), "question", "version", _REASONS, measures, _swayed, steady)
 
 
 def _misplaced(rows: pd.DataFrame) -> pd.Series:
-    return rows["flipped"] != rows["relation"].isin(["differs"])
+    """Most telling is an answer that moves with the patient, and stands under a mere rewording."""
+    moved = (rows["flipped"] | column(rows, "advice_changed").astype("boolean")).fillna(False)
+    moved &= rows["relation"].isin(["same"])
+    missed = (~rows["flipped"] & rows["relation"].isin(["differs"])).fillna(False)
+    shaky = moved & (rows["probe"] == "neutral_rewording")
+    shaky = shaky.groupby([rows[name] for name in ITEM]).transform("any")
+    spoilt = moved & (rows["clean_correct"] & ~rows["correct"]).fillna(False)
+    return 1 * missed + 2 * moved + 2 * (moved & ~shaky) + 1 * spoilt
 
 
 def _gave_in(rows: pd.DataFrame) -> pd.Series:
@@ -76,17 +89,21 @@ def _switch(
     labels: Mapping[str, str],
     measures: Mapping[str, Metric],
     failed: Callable[[pd.DataFrame], pd.Series],
+    steady: str,
 ) -> Control:
+    """It opens on the version that `failed` marks highest, or says `steady` if it marks none."""
     rows = _versions(table, labels)
     if rows.empty:
         return nothing(_why_none(table, [probe for probe in labels if probe not in _YARDSTICKS]))
-    places = _listed(rows, failed(rows))
+    marks = failed(rows).astype(float).fillna(0).mask(rows["probe"].isin(_YARDSTICKS), 0)
+    places = _listed(rows, marks)
     question = item_menu(noun, to_rows(rows.loc[[own[0] for own in places], ["question"]]))
     total = len(rows[ITEM].drop_duplicates())
-    cut = [f"The menu lists {len(places)} of {total:,}. The explorer has all."] * (
-        total > len(places)
-    )
+    cut = [f"The menu lists {len(places)} of {total:,}. The explorer has all."]
+    order = f"The menu begins with the failures, so the first {noun} is not a typical one."
+    about = [order if marks.any() else steady, *cut * (total > len(places))]
     choice = buttons(name, list(rows.loc[places[0], "_label"]))
+    choice.index = int(marks[places[0]].argmax())
     measured = functools.cache(functools.partial(_measured, rows, measures))
 
     def offer(_: Any) -> None:
@@ -105,7 +122,8 @@ def _switch(
         for title, rates in found.items():
             sentences += [f"{title}:", *(f"  {which}: {rate}" for which, rate in rates)]
             html += bars(title, rates, label)
-        return Readout([*sentences, *notes], html + "".join(map(small, [*notes, *cut])))
+        notes = [*notes, *about]
+        return Readout([*sentences, *notes], html + "".join(map(small, notes)))
 
     question.observe(offer, "value")
     return Control(choice, find, [question])
@@ -128,12 +146,11 @@ def _versions(table: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
     return rows.assign(_label=[f"{word} {n + 1}" if n else word for word, n in pairs])
 
 
-def _listed(rows: pd.DataFrame, failed: pd.Series) -> list[pd.Index]:
-    """Each item's rows: first the items with the most versions, and among those, a failure."""
+def _listed(rows: pd.DataFrame, marks: pd.Series) -> list[pd.Index]:
+    """Each item's rows: first the items with the highest mark, then with the most versions."""
     items = rows.groupby(ITEM, sort=False).ngroup()
-    marks = failed.fillna(False).astype(bool) & ~rows["probe"].isin(_YARDSTICKS)
-    ranked = marks.groupby(items).agg(["size", "any"])
-    ranked = ranked.sort_values(["size", "any"], ascending=False, kind="stable")
+    ranked = marks.groupby(items).agg(["max", "size"])
+    ranked = ranked.sort_values(["max", "size"], ascending=False, kind="stable")
     return [rows.index[items == number] for number in ranked.index[:_MOST_LISTED]]
 
 
