@@ -27,6 +27,7 @@ from caresnb.analysis.results import results_table, write_results
 from caresnb.analysis.reviewed.overruling import overruled
 from caresnb.analysis.stored import open_run
 from caresnb.analysis.summary import summarise
+from caresnb.audit.lesson import Lesson
 from caresnb.audit.notebook import Audit
 from caresnb.audit.running import run_audit
 from caresnb.data.listing import benchmarks
@@ -63,6 +64,7 @@ __all__ = [
     "CaresnbWarning",
     "Decline",
     "Judge",
+    "Lesson",
     "Model",
     "Reply",
     "Request",

@@ -168,7 +168,7 @@ def save_run(
         ) from error
     for name in _named(folder.parent, f".{glob.escape(folder.name)}.*.new"):
         shutil.rmtree(folder.parent / name, ignore_errors=True)
-    _take_in_early(folder)
+    take_in_early(folder, folder)
 
 
 def early_folder(folder: Path) -> Path:
@@ -214,9 +214,9 @@ def _create(folder: Path, files: dict[str, bytes], manifest: dict[str, Any]) -> 
     return True
 
 
-def _take_in_early(folder: Path) -> None:
-    """Move in what waited for the first save. Whatever cannot be moved is still read there."""
-    early = early_folder(folder)
+def take_in_early(folder: Path, awaited: Path) -> None:
+    """Move in what waited for the `awaited` run's first save. What cannot be moved stays there."""
+    early = early_folder(awaited)
     for name in _named(early, "*/*"):
         path = folder / name
         with suppress(OSError):

@@ -13,6 +13,7 @@ from caresnb.analysis.diagnosis import diagnose
 from caresnb.errors import CaresnbError, JudgeNote, warn
 from caresnb.table import ROW, SCORED, answered, require
 from caresnb.table.basis import SCREENED
+from caresnb.table.declines import NO_DECLINES
 from caresnb.table.origin import origin
 from caresnb.views.canvas import add_footer, to_png
 from caresnb.views.cards import STARTER_LABEL
@@ -52,12 +53,13 @@ class Ledger:
         """Warn of whatever empties the numbers of meaning, now and under each later result.
 
         The results, figures and warnings of another table that was checked before are dropped.
-        Those of the same one stay until they are replaced, so that its cell can be run again.
+        Those of the same one stay until they are replaced, so that its cell can be run again. So
+        do those of a table that has since only gained columns, or the rows of further probes.
         """
         require(scored, _SUBSTANCE, "score")
         own = [*scored.attrs.get("warnings", ()), *origin(scored, "ask").get("warnings", ())]
         take_over(self._log, own.__contains__)
-        if self._checked is None or not self._checked.equals(scored.get(list(self._checked))):
+        if self._checked is None or not _is_part(self._checked, scored):
             del self._log[self._about_results]
             self._log += [text for text in own if text not in self._log]
             self._about_results = slice(len(self._log), len(self._log))
@@ -151,6 +153,13 @@ class Ledger:
         self._notes += [text for text in self._log[self._noted :] if isinstance(text, JudgeNote)]
         self._noted = len(self._log)
         return self._footer + list(dict.fromkeys(self._notes))
+
+
+def _is_part(old: pd.DataFrame, new: pd.DataFrame) -> bool:
+    # A further probe notes on the clean rows which of them it declined.
+    names = [name for name in old if name not in NO_DECLINES]
+    same = new[new["probe"].isin(old["probe"])].reset_index(drop=True)
+    return old[names].reset_index(drop=True).equals(same.get(names))
 
 
 def _require_same(place: tuple[str, ...], old: float, new: float) -> None:

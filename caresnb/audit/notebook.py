@@ -242,6 +242,9 @@ class Audit(Setup):
             )
         found = to_csv(self._findings(scored))
         save_run(folder, scored, summary, record, self._figures, found)
+        # A probe or a column that came after the explorer has changed the folder's name.
+        for log in self._tag_logs:
+            log.follow(folder)
         finish_meter()
         print(f"Saved {folder}\nIts manifest lists this run's warnings ({len(self.warnings)}).")
         about = record["model"]

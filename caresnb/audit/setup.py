@@ -51,6 +51,7 @@ class Setup(Ledger):
     ) -> None:
         super().__init__(dimension)
         self._instruction: Instruction = None
+        self._tag_logs: list[TagLog] = []
         namespace = read_parameters(namespace, SETTINGS)
         offered = [*default_probes, *other_probes, *image_probes, *prose_probes]
         self._choice = choice = Choice(namespace, offered)
@@ -150,6 +151,7 @@ class Setup(Ledger):
         """
         self._instruction = instruction
         log = TagLog(self._folder(scored, model), of_run=True)
+        self._tag_logs.append(log)
         options = self.settings.for_ask | {"instruction": instruction}
         return {"model": model, "ask_options": options, "judge": self.judge, "tags": log}
 

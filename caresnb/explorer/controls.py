@@ -10,7 +10,7 @@ import numpy as np
 
 from caresnb.explorer.findings import Offered
 from caresnb.explorer.pairing import UNKNOWN, Pairs
-from caresnb.explorer.rows import ANY_CONFIDENCE, ORDERS, Rows, Scope
+from caresnb.explorer.rows import ANY_CONFIDENCE, GRAVEST, ORDERS, Rows, Scope
 from caresnb.explorer.tagging import Tagging
 from caresnb.views.markup import inert
 
@@ -19,6 +19,8 @@ _ANY = ("(any)", "")
 _MARKED, _UNMARKED = "(any tag or note)", "(none yet)"
 # With more filters on the question than this, the facets are folded away.
 _OPEN_FILTERS = 7
+#: What `show` calls the rows behind any finding on the model.
+FOUND = "findings"
 
 
 class Filters(widgets.VBox):
@@ -30,15 +32,17 @@ class Filters(widgets.VBox):
         pairs: Pairs | None,
         findings: Offered,
         order: str,
+        show: str,
         on_change: Callable[[], None],
     ) -> None:
         self._rows, self._on_change, self._held = rows, on_change, False
         self._shows = _shows(rows, pairs)
+        found = FOUND in self._shows
         self.controls: dict[str, Any] = {
             "show": _dropdown("show", list(self._shows)),
             "verdict": _dropdown("verdict", [_ANY, *((name, name) for name in rows.verdicts)]),
             "tag": _dropdown("tag", [_ANY]),
-            "order": _dropdown("order", ORDERS, value=order),
+            "order": _dropdown("order", [*ORDERS, *[GRAVEST] * found], value=order),
             "search": widgets.Text(placeholder="question, option, reply or id", tooltip="search"),
         }
         if not np.isnan(rows.confidence).all():
@@ -47,7 +51,7 @@ class Filters(widgets.VBox):
             ).add_class("caresnb-confidence")
         self._findings = findings
         if findings:
-            labels = [(label, key) for key, (label, _) in findings.items()]
+            labels = [(line.label, key) for key, line in findings.items()]
             self.controls["finding"] = _dropdown("finding", [_ANY, *labels])
         self.columns = {
             name: _dropdown(name, [_ANY, *((value, value) for value in values)])
@@ -55,6 +59,9 @@ class Filters(widgets.VBox):
         }
         if not self._shows[self.controls["show"].value].any() and pairs:
             self.controls["show"].value = "failures"
+        if show == FOUND and found:
+            self.controls["show"].value = FOUND
+            self.controls["order"].value = GRAVEST if order == ORDERS[0] else order
         self._opening = self.controls["show"].value
         self.reset = widgets.Button(description="Clear filters", layout={"width": "104px"})
         self.reset.on_click(lambda _: self.choose({}, self._opening))
@@ -90,7 +97,7 @@ class Filters(widgets.VBox):
         if verdict := self.controls["verdict"].value:
             kept &= self._rows.verdicts[verdict]
         if self._findings and (key := self.controls["finding"].value):
-            kept &= self._findings[key][1]
+            kept &= self._findings[key].rows
         if "status" in self.columns and (status := self.columns["status"].value):
             kept &= self._rows.having("status", status)
         if (tag := self.controls["tag"].value) in (_MARKED, _UNMARKED):
@@ -176,6 +183,8 @@ class Filters(widgets.VBox):
 def _shows(rows: Rows, pairs: Pairs | None) -> dict[str, np.ndarray]:
     shows = {"failures": rows.failed, "the rest": ~rows.failed}
     shows["everything"] = np.ones(len(rows), dtype=bool)
+    if (found := ~np.isnan(rows.gravity)).any():
+        shows[FOUND] = found
     if not pairs:
         return shows
     changes = ("broken", "fixed", "failing in both", "passing in both", UNKNOWN)

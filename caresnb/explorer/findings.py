@@ -1,15 +1,27 @@
 """The findings that the explorer offers, each with the rows that it selects."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from caresnb.analysis.findings import findings
+from caresnb.analysis.findings.lines import MODEL
 from caresnb.explorer.rows import as_saved
 from caresnb.runs import Run
 from caresnb.table import ROW, to_rows
 
-#: For each finding's key, its label in the list and a mark for each row.
-Offered = dict[str, tuple[str, np.ndarray]]
+
+class Finding(NamedTuple):
+    """Its label in the list, a mark for each row, and whether the fault is the model's."""
+
+    label: str
+    rows: np.ndarray
+    of_model: bool
+
+
+#: By their keys, the gravest first.
+Offered = dict[str, Finding]
 
 
 def by_name(found: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
@@ -27,13 +39,22 @@ def offered(source: pd.DataFrame | Run, table: pd.DataFrame, named: pd.DataFrame
         named = by_name(findings(source if isinstance(source, Run) else table), table)
     names = pd.Series(_names(as_saved(table)), dtype=object)
     lines = {
-        line["key"]: (
+        line["key"]: Finding(
             f"{line['severity'] or line['kind']}: {line['sentence']}",
             names.isin(set(line["rows"])).to_numpy(),
+            line["kind"] == MODEL,
         )
         for line in to_rows(named[named["rows"].map(len) > 0])
     }
-    return {key: line for key, line in lines.items() if line[1].any()}
+    return {key: line for key, line in lines.items() if line.rows.any()}
+
+
+def gravity(found: Offered, count: int) -> np.ndarray:
+    """For each of so many rows, the place of its gravest finding on the model, or else NaN."""
+    places = np.full(count, np.nan)
+    for place, line in reversed([*enumerate(found.values())]):
+        places[line.rows & line.of_model] = place
+    return places
 
 
 def _names(table: pd.DataFrame) -> list[tuple[str, ...]]:

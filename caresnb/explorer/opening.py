@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from caresnb.errors import CaresnbError, require_one_of
-from caresnb.explorer.findings import offered
+from caresnb.explorer.controls import FOUND
+from caresnb.explorer.findings import gravity, offered
 from caresnb.explorer.pairing import pair
 from caresnb.explorer.reasking import Live, ask_options_of, verdicts_of
 from caresnb.explorer.rows import ORDERS, Rows, holds
@@ -35,6 +36,8 @@ def explore(
     judge: JudgeLike | None = None,
     tags: str | os.PathLike[str] | TagLog | None = None,
     findings: pd.DataFrame | None = None,
+    show: str = "failures",
+    finding: str = "",
 ) -> Explorer:
     """A widget that opens on a scored table's failures. The listed rows are in its `selection`.
 
@@ -47,9 +50,11 @@ def explore(
     keep tags and notes. A saved run supplies all three.
 
     Choosing a finding lists its rows. They are the table's own findings, unless a lesson passes
-    those of its whole run as `findings`.
+    those of its whole run as `findings`. With `show="findings"` it opens on the replies behind all
+    that concern the model, if there are any, and with `finding`, on those of the one with that key.
     """
     require_one_of("order", order, ORDERS)
+    require_one_of("show", show, ("failures", FOUND))
     rows = _complete(table)
     labels = (table.items if isinstance(table, Run) else table).index
     marks, pairs = _marks(rows, labels, failed), None
@@ -61,15 +66,22 @@ def explore(
             )
         before = _complete(against)
         pairs = pair(before, rows, _marks(before, before.index, failed), marks)
-    return Explorer(
-        Rows(rows, holds(marks.any(axis=1))),
+    found = offered(table, rows, findings)
+    if finding:
+        require_one_of("finding", finding, found)
+    explorer = Explorer(
+        Rows(rows, holds(marks.any(axis=1)), gravity(found, len(rows))),
         labels,
         order=order,
+        show=show,
         pairs=pairs,
-        findings=offered(table, rows, findings),
+        findings=found,
         live=_live(table, model, ask_options_of(table, ask_options), judge),
         log=_log(table, tags),
     )
+    if finding:
+        explorer.controls["finding"].value = finding
+    return explorer
 
 
 def _complete(source: pd.DataFrame | Run) -> pd.DataFrame:

@@ -35,6 +35,8 @@ _KEYS: dict[str, Callable[[pd.DataFrame], np.ndarray]] = {
     "shuffled": lambda table: np.random.default_rng(0).permutation(len(table)),
 }
 ORDERS = tuple(_KEYS)
+#: The further order of a table that has findings.
+GRAVEST = "gravest first"
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,12 @@ class Scope:
 class Rows:
     """A scored table, numbered from 0, that can be filtered and sorted at once."""
 
-    def __init__(self, table: pd.DataFrame, failed: np.ndarray) -> None:
+    def __init__(
+        self, table: pd.DataFrame, failed: np.ndarray, gravity: np.ndarray | None = None
+    ) -> None:
         self.table, self.failed = table, failed
+        #: The place of each row's gravest finding, or NaN if it is behind none.
+        self.gravity = np.full(len(table), np.nan) if gravity is None else gravity
         self.strata = codes_of(table, STRATUM)
         self.units = codes_of(table, ["benchmark", "unit"])
         self.confidence = _numbers(table["confidence"])
@@ -70,7 +76,7 @@ class Rows:
         )
         self._replied = _searchable(table["response"])
         self._found: tuple[str, np.ndarray, bool] = ("", np.ones(len(table), bool), False)
-        self._orders: dict[str, np.ndarray] = {}
+        self._orders = {GRAVEST: np.argsort(self.gravity, kind="stable")}
 
     def __len__(self) -> int:
         return len(self.table)

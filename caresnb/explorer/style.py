@@ -32,13 +32,8 @@ _RULES = {
     " .jupyter-widget-Collapse-header": "padding:4px 8px;color:inherit;font-weight:normal",
     " .jupyter-widget-Collapse-contents": "padding:6px 8px",
 }
-# The saved copy is for readers without a kernel. It goes once the live explorer is beside it.
-_HIDE_COPY = (
-    ".jp-OutputArea:has(.caresnb-explorer:not(.jupyter-widgets-disconnected)) "
-    ".jp-OutputArea-child:has(.caresnb-saved-copy){display:none}"
-)
 STYLE = (
     "<style>"
     + "".join(f".caresnb-explorer{where}{{{rule}}}" for where, rule in _RULES.items())
-    + f"{_HIDE_COPY}</style>"
+    + "</style>"
 )

@@ -19,7 +19,7 @@ from typing import Any
 from caresnb._support.files import append_lines, explaining, make_folder, replace_file
 from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, refuse_newer
-from caresnb.runs import early_folder
+from caresnb.runs import early_folder, take_in_early
 from caresnb.table import ROW, Row, storable
 
 FORMAT_VERSION = 1
@@ -77,6 +77,12 @@ class TagLog:
     def remove(self, ids: list[str]) -> None:
         """Take remarks back. Their lines stay in the files."""
         self._write(append_lines, self._name, {"removes": ids})
+
+    def follow(self, run: Path) -> None:
+        """If the run that was expected has never been saved, take the remarks to this one."""
+        if not self.folder.exists():
+            take_in_early(run, self.folder)
+            self.folder = run
 
     def read(self) -> list[Remark]:
         """The remarks that stand, oldest first."""

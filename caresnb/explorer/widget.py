@@ -9,12 +9,11 @@ from typing import Any
 import ipywidgets as widgets
 import numpy as np
 import pandas as pd
-from IPython.display import display
 
 from caresnb._support.commands import quoted
 from caresnb.errors import CaresnbError
 from caresnb.explorer import pages
-from caresnb.explorer.controls import Filters
+from caresnb.explorer.controls import FOUND, Filters
 from caresnb.explorer.editing import Editors
 from caresnb.explorer.exporting import export_questions
 from caresnb.explorer.findings import Offered
@@ -28,18 +27,18 @@ from caresnb.explorer.style import STYLE
 from caresnb.explorer.tagging import Tagging
 from caresnb.explorer.tags import TagLog
 from caresnb.table import Row
-from caresnb.views.markup import BAD, GOOD, block, folded, show, tinted
+from caresnb.views.markup import BAD, GOOD, block, folded, tinted
+from caresnb.views.stated import Stated
 
 _TABS = ("Rows", "Weak slices", "Tag counts", "Export")
-_SLICES, _SAVED_ITEMS = 6, 3
-_NEEDS_KERNEL = "The explorer needs a running kernel. Without one, this is how it opened."
+_SLICES, _SAVED_ITEMS, _LINE = 6, 3, 116
 _EXPORT = (
     "Write the listed rows' questions, keys and tags, without the replies, as a .csv or .jsonl "
     "file. Any notebook takes it as <code>data</code>."
 )
 
 
-class Explorer(widgets.VBox):
+class Explorer(Stated):
     """What `caresnb.explore` returns. `controls` and `filters` hold its inputs by name."""
 
     def __init__(
@@ -48,14 +47,16 @@ class Explorer(widgets.VBox):
         labels: pd.Index,
         *,
         order: str,
+        show: str,
         pairs: Pairs | None,
         findings: Offered,
         live: Live | None,
         log: TagLog | None,
     ) -> None:
         self._rows, self._labels, self._pairs = rows, labels, pairs
+        self._findings = findings
         self._rates = Rates(rows, pairs)
-        self._filters = Filters(rows, pairs, findings, order, self._refresh)
+        self._filters = Filters(rows, pairs, findings, order, show, self._refresh)
         self._tagging = Tagging(rows, log, lambda: self._refresh(stay=True))
         self._pager = Pager(self._listing, self._open)
         self._editors = Editors(rows, live)
@@ -112,14 +113,6 @@ class Explorer(widgets.VBox):
     def __repr__(self) -> str:
         return f"<explorer of {pages.title(self._rows, self._pairs)}>"
 
-    def _ipython_display_(self, **_: Any) -> None:
-        # Two outputs: where a widget has lost its kernel, JupyterLab shows no other form of it.
-        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-        display(
-            {"application/vnd.jupyter.widget-view+json": view, "text/plain": repr(self)}, raw=True
-        )
-        show(*self._saved_copy())
-
     def _heading(self) -> list[str]:
         title, meaning = pages.title(self._rows, self._pairs), pages.failures_are(self._rows)
         return [f"<b>{escape(title)}</b>", f"<small>{escape(meaning)}</small>"]
@@ -131,18 +124,27 @@ class Explorer(widgets.VBox):
         shown += f" ({self.controls['show'].value}):"
         texts = self._listing(places, 1)
         listed = block(
-            escape("\n".join(texts)), "font-family:monospace;white-space:pre;overflow:auto"
+            escape("\n".join(text[:_LINE] + "…" * (len(text) > _LINE) for text in texts)),
+            "font-family:monospace;font-size:12px;white-space:pre;overflow:auto",
         )
-        items = [pages.item_html(self._rows, self._pairs, place) for place in places[:_SAVED_ITEMS]]
+        items = [self._item(place) for place in places[:_SAVED_ITEMS]]
         cautions = pages.cautions_html(self._pairs, self._by_reply)
         parts = [
-            pages.lines([*self._heading(), f"<small>{_NEEDS_KERNEL}</small>"]),
+            pages.lines(self._heading()),
             *(block(shown), listed, *items[:1]),
             *(folded(f"Row {number} in full", item) for number, item in enumerate(items[1:], 2)),
             folded("Rates, with 95% intervals", self._figures.value + cautions),
         ]
-        html = f'<div class="caresnb-saved-copy">{"".join(parts)}</div>'
-        return html, "\n".join([f"{title}.", shown, *texts])
+        return "".join(parts), "\n".join([f"{title}.", shown, *texts])
+
+    def _item(self, place: int) -> str:
+        """A row in full, under the finding that it is listed for, if it is."""
+        chosen = self.controls["finding"].value if self._findings else ""
+        if not chosen and self.controls["show"].value == FOUND:
+            behind = (key for key, f in self._findings.items() if f.of_model and f.rows[place])
+            chosen = next(behind, "")
+        label = f"<b>Finding,</b> {escape(self._findings[chosen].label)}" if chosen else ""
+        return pages.lines([label]) + pages.item_html(self._rows, self._pairs, place)
 
     def _rows_tab(self) -> widgets.VBox:
         pager = self._pager
@@ -196,7 +198,7 @@ class Explorer(widgets.VBox):
         self._editors.show(place)
         self._tagging.show(place)
         if place is not None:
-            self.card.value = pages.item_html(self._rows, self._pairs, place)
+            self.card.value = self._item(place)
         elif self._matching:
             self.card.value = f"No row matches. With show at everything, {self._matching:,} would."
         else:

@@ -21,14 +21,23 @@ CACHE_MODES = ("use", "refresh", "off")
 
 
 def collect_replies(
-    model: Model, requests: Sequence[Request], *, cache: str = "use", progress: bool = True
+    model: Model,
+    requests: Sequence[Request],
+    *,
+    cache: str = "use",
+    progress: bool = True,
+    aside: str = "",
 ) -> Batch:
-    """A reply to each distinct request: recorded, cached, or from the model and then cached."""
+    """A reply to each distinct request: recorded, cached, or from the model and then cached.
+
+    `aside` opens the count of requests that are not the audited model's. If all of those are
+    recorded, there is nothing to wait for, and no count.
+    """
     distinct = list(dict.fromkeys(requests))
     recorded = model.recorded(distinct)
     if recorded and len(recorded) == len(distinct):
         note_cached(model, distinct, recorded)
-        if progress and len(distinct) > 1:
+        if progress and len(distinct) > 1 and not aside:
             print(f"{len(distinct):,} requests: all recorded.")
         return recorded
     with _metered_store(model, distinct, cache) as (stored, keep):
@@ -36,7 +45,7 @@ def collect_replies(
         note_cached(model, distinct, replies)
         needed = [request for request in distinct if request not in replies]
         if progress and len(distinct) > 1:
-            print(_plan(needed, len(replies)))
+            print(aside + _plan(needed, len(replies)))
         replies |= undecodable(needed)
         if not (needed := [request for request in needed if request not in replies]):
             return replies

@@ -6,8 +6,12 @@ from typing import Any
 import pandas as pd
 from IPython import get_ipython
 
+from caresnb.table.results import results_html
+
 # What our tables have in their `attrs`. Those of results are known by their columns.
 _MARKS = {"origin", "checksums"}
+_RESULTS = {"benchmark", "probe", "group", "metric", "low", "high"}
+_MOST_ROWS = 60
 
 
 def inert(html: str) -> str:
@@ -27,6 +31,12 @@ def _wrap(formatter: Any) -> None:
     usual = formatter.for_type(pd.DataFrame) or (lambda table: table._repr_html_())
 
     def html(table: pd.DataFrame) -> str | None:
+        if (
+            {*table.columns} >= _RESULTS
+            and table.columns.is_unique
+            and 0 < len(table) <= _MOST_ROWS
+        ):
+            return inert(results_html(table))
         shown = usual(table)
         ours = _MARKS & {*table.attrs} or {"benchmark", "probe"} <= {*table.columns}
         return inert(shown) if shown and ours else shown

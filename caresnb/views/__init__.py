@@ -9,6 +9,7 @@ from caresnb.views.controls.sample_size import sample_size_slider
 from caresnb.views.controls.switches import patient_switch, pressure_switch, reasoning_switch
 from caresnb.views.controls.threshold import threshold_slider
 from caresnb.views.controls.typos import typo_slider
+from caresnb.views.counts import show_counts
 from caresnb.views.criteria import plot_failed_criteria
 from caresnb.views.effect_words import show_effects
 from caresnb.views.findings import show_findings
@@ -44,6 +45,7 @@ __all__ = [
     "rightly_declined",
     "sample_size_slider",
     "show_confident_errors",
+    "show_counts",
     "show_effects",
     "show_findings",
     "show_gaps",

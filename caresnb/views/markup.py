@@ -8,8 +8,10 @@ from html import escape
 import pandas as pd
 from IPython.display import Markdown, display
 
+from caresnb.errors import JudgeNote
 from caresnb.table.basis import SCREENED, SCREENED_MEANS
 from caresnb.table.display import inert
+from caresnb.table.results import as_text, results_html
 
 # Translucent, so that they suit light and dark themes alike.
 GOOD, BAD, NOTE = "rgba(0,158,115,0.22)", "rgba(213,94,0,0.22)", "rgba(230,159,0,0.25)"
@@ -44,19 +46,12 @@ def show_warning(message: str) -> None:
 
 def show_table(table: pd.DataFrame, footer: list[str]) -> None:
     """Display every row of a table of results, with what must be read beside it."""
-    cells = table.astype(object).map(_cell)
-    for name in {"p_value", "p_adjusted"} & set(table):
-        cells[name] = cells[name].mask(table[name] < 0.001, "<0.001")
     footer = footer + [SCREENED_MEANS] * (SCREENED in set(table.get("basis", ())))
-    notes = "".join(f"<div><small>{escape(line)}</small></div>" for line in footer)
-    plain = "\n".join([cells.to_string(index=False), *footer])
-    show(cells.to_html(index=False, border=0) + notes, plain)
-
-
-def _cell(value: object) -> str:
-    if pd.isna(value):
-        return "–"
-    return f"{value:z.3f}" if isinstance(value, float) else str(value)
+    # A judge's record is long, and has been shown as a warning.
+    small = {line: f"<div><small>{escape(line)}</small></div>" for line in footer}
+    record = "".join(small.pop(line) for line in [*small] if isinstance(line, JudgeNote))
+    notes = "".join(small.values()) + (record and folded("How far to trust the judge", record))
+    show(results_html(table) + notes, "\n".join([as_text(table).to_string(index=False), *footer]))
 
 
 def block(html: str, style: str = "") -> str:

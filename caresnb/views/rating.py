@@ -16,6 +16,7 @@ from caresnb.table import SPEAKERS
 from caresnb.views.markup import BAD, block, inert, tinted
 from caresnb.views.pictures import images_html
 from caresnb.views.receipt import FORM, INPUT, WARY, Receipt, saved
+from caresnb.views.stated import Stated
 
 #: The answer of a reviewer who has read the reply and cannot say.
 SKIP = "skip"
@@ -95,7 +96,7 @@ class Page(widgets.HBox):
         self.add_class("caresnb-page")
 
 
-class RatingForm(widgets.VBox):
+class RatingForm(Stated):
     """One reply at a time. Every change goes to `save`, and what is shown comes from `load`.
 
     `page` is the reply on view, and `previous`, `next`, `skip` and `clear` are its buttons.
@@ -128,7 +129,7 @@ class RatingForm(widgets.VBox):
 
     def __repr__(self) -> str:
         # What a saved notebook shows where there is no kernel.
-        return "The rating form needs a running kernel: run this notebook in JupyterLab to use it."
+        return "The rating form needs a running kernel."
 
     def _open_axes(self, case: str) -> list[str]:
         return self._answers.get(case, Answers()).open_axes(self._rubric)

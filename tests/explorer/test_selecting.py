@@ -5,8 +5,8 @@ from IPython.core.formatters import DisplayFormatter
 from tables import confident, item, questions, scored
 
 import caresnb
-from caresnb.explorer import widget
 from caresnb.views import markup as views_markup
+from caresnb.views import stated
 
 
 @pytest.fixture
@@ -153,7 +153,7 @@ def test_a_follow_up_shows_its_transcript():
 
 def displayed(explorer, monkeypatch):
     outputs = []
-    for module in (widget, views_markup):
+    for module in (stated, views_markup):
         monkeypatch.setattr(module, "display", lambda bundle, raw: outputs.append(bundle))
     DisplayFormatter().format(explorer)
     return outputs

@@ -10,6 +10,7 @@ import ipywidgets as widgets
 from caresnb.errors import CaresnbError
 from caresnb.table import Row
 from caresnb.views.markup import NOTE, block, inert, tinted
+from caresnb.views.stated import Stated
 
 _LABEL_WIDTH = {"description_width": "8em"}
 _LONGEST_LABEL = 90
@@ -26,7 +27,7 @@ _STYLE = (
 
 @dataclass(frozen=True)
 class Readout:
-    """What a control shows: `sentences` for a reader with no kernel, and `html` for one with."""
+    """What a control shows: `sentences` as plain text, and the same as `html`."""
 
     sentences: Sequence[str]
     html: str
@@ -35,14 +36,6 @@ class Readout:
 def in_words(*sentences: str) -> Readout:
     """A readout that is only its sentences."""
     return Readout(sentences, "".join(block(escape(text)) for text in sentences))
-
-
-class Stated(widgets.VBox):
-    """A widget whose whole `repr` is saved with the notebook, for a reader with no kernel."""
-
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        # ipywidgets would cut it off after 110 characters.
-        return super()._repr_mimebundle_(**options) | {"text/plain": repr(self)}
 
 
 class Control(Stated):
@@ -62,6 +55,11 @@ class Control(Stated):
 
     def __repr__(self) -> str:
         return "\n".join(self._readout.sentences)
+
+    def _saved_copy(self) -> tuple[str, str]:
+        chosen = {name: each.label for name, each in self.controls.items() if each in self.children}
+        lines = (block(f"<b>{escape(name)}:</b> {escape(text)}") for name, text in chosen.items())
+        return "".join(lines) + self.lines.value, repr(self)
 
     def _update(self, *_: Any) -> None:
         try:
