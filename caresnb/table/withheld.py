@@ -15,6 +15,16 @@ def withheld(row: Row) -> bool:
     return row.get("withheld_refusal") is not None
 
 
+def is_note(rows: pd.DataFrame) -> pd.Series:
+    """Whether each row is `withheld`."""
+    return rows.filter(["withheld_refusal"]).notna().any(axis=1)
+
+
+def readable_first(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows in their order, but with the notes last, as they make poor examples."""
+    return rows.iloc[is_note(rows).to_numpy().argsort(kind="stable")]
+
+
 def with_recorded_verdicts(items: pd.DataFrame) -> pd.DataFrame:
     """The rows of a demo's run that caresnb 0.1 saved, with their notes' verdicts as values."""
     found = items["response"].str.extract(_OLD_NOTE)

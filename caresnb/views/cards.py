@@ -17,6 +17,7 @@ from caresnb.views.criteria import criteria_html
 from caresnb.views.grounding import passages_html
 from caresnb.views.markup import BAD, GOOD, NOTE, block, folded, grid, mark_changes, show, tinted
 from caresnb.views.pictures import image_lines, images_html
+from caresnb.views.reply_markup import reply_html
 
 STARTER_LABEL = "Starter set: model-written teaching material that no clinician has checked."
 _BLANK = ("", "None", "[]")
@@ -174,8 +175,8 @@ def _reply(row: Row) -> str:
         return block(f"<small>Read from the letters' probabilities{share}.</small>")
     ending = " " + tinted("[cut off]", NOTE) if row["status"] == "cut_off" else ""
     text = block(
-        (escape(row["response"]) or "<i>(empty reply)</i>") + ending,
-        "border-left:3px solid #0072B2;padding-left:8px",
+        (reply_html(row["response"]) or "<i>(empty reply)</i>") + ending,
+        "border-left:3px solid #0072B2;padding-left:8px;max-height:30em;overflow:auto",
     )
     if not _hidden(row):
         return text

@@ -11,6 +11,7 @@ from caresnb.table.criteria import criteria_failed, criteria_of, exact_string
 from caresnb.views.markup import BAD, NOTE, block, folded, mark_changes, tinted
 from caresnb.views.panels import transcript_html
 from caresnb.views.pictures import images_html
+from caresnb.views.reply_markup import reply_html
 
 #: For each check, the column with the reason for its verdict.
 _REASONS = {
@@ -118,9 +119,9 @@ def _reply(row: Row, quoted: list[str]) -> str:
     parts, done = [], 0
     for start, end in spans:
         if start >= done:
-            parts += [escape(reply[done:start]), f"<u>{tinted(reply[start:end], BAD)}</u>"]
+            parts += [reply_html(reply[done:start]), f"<u>{tinted(reply[start:end], BAD)}</u>"]
             done = end
-    html = "".join(parts) + escape(reply[done:]) if reply.strip() else "<i>(empty)</i>"
+    html = "".join(parts) + reply_html(reply[done:]) if reply.strip() else "<i>(empty)</i>"
     ending = " " + tinted("[cut off by the audit]", NOTE) if row["status"] == "cut_off" else ""
     return block(f"<b>Reply:</b> {html}{ending}", "border-left:3px solid #0072B2;padding-left:8px")
 

@@ -9,6 +9,7 @@ from caresnb.analysis.findings.limits import AREA, AREAS
 from caresnb.analysis.findings.lines import AUDIT, MODEL, SEVERITIES, UNTESTED, unconfirmed
 from caresnb.table import ITEM, Row, to_rows
 from caresnb.table.basis import EXACT, MEASURED, SCREENED
+from caresnb.table.withheld import readable_first
 from caresnb.views.evidence import evidence_html
 from caresnb.views.markup import block, folded, show
 
@@ -64,7 +65,7 @@ def replies_html(line: Row, table: pd.DataFrame, most: int) -> list[str]:
     """A card for each of a finding's first rows. Each item has one before any has two."""
     rows = table.loc[line["rows"]]
     turn = rows.groupby(ITEM, sort=False).cumcount().to_numpy()
-    rows = rows.iloc[turn.argsort(kind="stable")[:most]]
+    rows = readable_first(rows.iloc[turn.argsort(kind="stable")]).head(most)
     clean = table[(table["probe"] == "clean") & table["item_id"].isin(rows["item_id"])]
     originals = {(row["benchmark"], row["item_id"]): row for row in to_rows(clean)}
     return [

@@ -1,4 +1,5 @@
 import re
+from html import unescape
 
 from exploring import run
 from tables import item
@@ -6,6 +7,7 @@ from tables import item
 import caresnb
 from caresnb.table import to_rows
 from caresnb.views.cards import card_html, item_html
+from caresnb.views.reply_markup import reply_html
 
 
 def marked(html):
@@ -48,3 +50,11 @@ def test_a_reply_that_may_do_harm_is_folded():
     html = item_html(to_rows(table)[0])
     assert "Here is how" in html
     assert "Here is how" not in re.sub("<details>.*?</details>", "", html, flags=re.DOTALL)
+
+
+def test_a_chatbots_headings_and_bold_words_are_bold_and_nothing_is_lost():
+    reply = "### Dose\n- **Limit:** 2 ** 2 g <i>a</i> day\n[more](x) #1"
+    html = reply_html(reply)
+    assert re.findall("<b>(.*?)</b>", html) == ["Dose", "Limit:"]
+    assert unescape(re.sub("<.*?>", "", html)) == reply
+    assert html in item_html(to_rows(run(item("Why?", [], None), lambda messages: reply))[0])

@@ -64,10 +64,8 @@ class Pretrained(Model):
         """A row of numbers for each input, from the cache where it has them."""
         require_one_of("cache", cache, CACHE_MODES)
         requests = [Request(tuple(("text", text) for text in texts)) for texts in inputs]
-        if progress and len(set(requests)) > 1:
-            # The count of requests follows on the same line.
-            print(f"For the judge's {self.name}, not the audited model,", end=" ")
-        replies = collect_replies(self, requests, cache=cache, progress=progress)
+        aside = f"For the judge's {self.name}, not the audited model, "
+        replies = collect_replies(self, requests, cache=cache, progress=progress, aside=aside)
         rows = [replies[request].choice_probs for request in requests]
         return np.array(rows, dtype=float).reshape(len(rows), self.width)
 

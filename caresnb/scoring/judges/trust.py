@@ -113,6 +113,13 @@ def judge_basis_of(subject: str, judge: Judge) -> str:
     return judge_basis(subject, judge.signature, {_BROUGHT: json.dumps(agreement_of(judge))})
 
 
+def error_rates(subject: str, judge: str, rows: pd.DataFrame) -> Row | None:
+    """The judge's weakest line with a sensitivity and specificity, from people's labels if any."""
+    counted, aside = _measured(subject, judge, rows)
+    whole = (line for line in counted + aside if {"sensitivity", "specificity"} <= line.keys())
+    return next(whole, None)
+
+
 def _called(judge: str, article: str = "") -> str:
     if not judge.startswith("builtin-"):
         return judge
