@@ -8,6 +8,7 @@ import pandas as pd
 
 from caresnb.analysis.grouping import Metrics
 from caresnb.audit.notebook import Audit
+from caresnb.data.retrieval import Corpus, load_corpus, retrieve
 from caresnb.errors import require_one_of
 from caresnb.explorer.opening import explore
 from caresnb.explorer.widget import Explorer
@@ -70,6 +71,9 @@ class Lesson(Audit):
     findings and tags are those of the saved run.
     """
 
+    #: After `retrieve`: the corpus that was searched, if any was.
+    corpus: Corpus | str = ""
+
     def __init__(
         self, dimension: str, namespace: Mapping[str, Any], *, default_probes: Sequence[str]
     ) -> None:
@@ -77,6 +81,13 @@ class Lesson(Audit):
         offers = _OFFERS[dimension]
         self.default_probes, self.other_probes = [*default_probes], [*offers["other_probes"]]
         super().__init__(dimension, namespace, default_probes=default_probes, **offers)
+
+    def retrieve(self, items: pd.DataFrame, **options: Any) -> pd.DataFrame:
+        """The items with passages of the `corpus` setting. The starter set has its own corpus."""
+        starter = "starter:open" in set(items["benchmark"]) and "retrieved" not in items
+        name = self.settings.corpus or ("starter" if starter else "")
+        self.corpus = name and load_corpus(name)
+        return retrieve(items, self.corpus, **options) if name else items
 
     def probe(self, items: pd.DataFrame, model: Model) -> pd.DataFrame:
         """The items with their variants, under any further probes that images or prose call for."""
