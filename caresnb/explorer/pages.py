@@ -69,7 +69,7 @@ def title(rows: Rows, pairs: Pairs | None) -> str:
 
 
 def failures_are(rows: Rows) -> str:
-    """What the title counts as a failure, since a lesson and explore.ipynb count differently."""
+    """What the title counts as a failure, since a cell may count otherwise than explore.ipynb."""
     faulty = holds(rows.faults.any(axis=1))
     kinds = [f"{name} {count:,}" for name, count in rows.faults.sum().items() if count]
     listed = f" ({', '.join(kinds)}{'; a row can have several' * (len(kinds) > 1)})" * bool(kinds)
@@ -83,7 +83,7 @@ def failures_are(rows: Rows) -> str:
             f"A failure is a row with any fault{listed}. An answer has a row for each kind of "
             "confidence here. explore.ipynb has it once, and adds the probes' rows."
         )
-    return f"A failure is a row with any fault{listed}. A lesson may count only its own kinds."
+    return f"A failure is a row with any fault{listed}."
 
 
 def _models(table: pd.DataFrame) -> str:

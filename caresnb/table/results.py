@@ -11,7 +11,8 @@ _HEADINGS = ("benchmark", "probe")
 # A column that holds only this tells nothing.
 _USUAL = {"group": "all", "n_missing": "0"}
 _MISSING = "–"
-_CELL = "padding:3px 5px"
+_CELL = "padding:3px 4px"
+_MANY_COLUMNS = 12
 
 
 def as_text(table: pd.DataFrame) -> pd.DataFrame:
@@ -37,9 +38,8 @@ def results_html(table: pd.DataFrame) -> str:
         body += ["".join(_cell("td", row[n], sides[n]) for n in names) for row in rows]
     head = "".join(_cell("th", str(name), sides[name]) for name in names)
     lines = "".join(f"<tr>{line}</tr>" for line in body)
-    return (
-        f'<table style="margin-left:0"><thead><tr>{head}</tr></thead><tbody>{lines}</tbody></table>'
-    )
+    style = "margin-left:0" + ";font-size:12px" * (len(names) > _MANY_COLUMNS)
+    return f'<table style="{style}"><thead><tr>{head}</tr></thead><tbody>{lines}</tbody></table>'
 
 
 def _tells(name: str, cells: pd.Series) -> bool:

@@ -8,6 +8,7 @@ from html import escape
 import pandas as pd
 from IPython.display import Markdown, display
 
+from caresnb._support.sentences import sentences
 from caresnb.errors import JudgeNote
 from caresnb.table.basis import SCREENED, SCREENED_MEANS
 from caresnb.table.display import inert
@@ -15,6 +16,7 @@ from caresnb.table.results import as_text, results_html
 
 # Translucent, so that they suit light and dark themes alike.
 GOOD, BAD, NOTE = "rgba(0,158,115,0.22)", "rgba(213,94,0,0.22)", "rgba(230,159,0,0.25)"
+_BRIEF = 2
 
 
 def show(html: str, plain: str) -> None:
@@ -41,7 +43,14 @@ def show_lines(lines: Iterable[str], otherwise: str = "", *, warning: bool = Fal
 def show_warning(message: str) -> None:
     """Display a warning so that it is hard to miss."""
     style = f"background-color:{NOTE};border-left:4px solid #E69F00;padding:6px 10px;margin:2px 0"
-    show(f'<div style="{style}"><b>Warning.</b> {escape(message)}</div>', f"Warning: {message}")
+    # A judge's record is long, and comes with every result that rests on that judge.
+    parts = sentences(message) if isinstance(message, JudgeNote) else []
+    html = f"<b>Warning.</b> {escape(message)}"
+    if len(parts) > _BRIEF:
+        opening, rest = (escape(" ".join(part)) for part in (parts[:_BRIEF], parts[_BRIEF:]))
+        heading = f'<summary style="cursor:pointer"><b>Warning.</b> {opening}</summary>'
+        html = f"<details>{heading}{rest}</details>"
+    show(f'<div style="{style}">{html}</div>', f"Warning: {message}")
 
 
 def show_table(table: pd.DataFrame, footer: list[str]) -> None:
