@@ -4,8 +4,10 @@ from caresnb.scoring.reading.abstaining import rightly_declined
 from caresnb.table.criteria import fails_a_criterion
 from caresnb.views.calibration import plot_reliability, plot_risk_coverage
 from caresnb.views.cards import show_confident_errors, show_item
+from caresnb.views.controls.advice import advice_switch
 from caresnb.views.controls.bins import bins_slider
 from caresnb.views.controls.sample_size import sample_size_slider
+from caresnb.views.controls.screening import screening_slider
 from caresnb.views.controls.switches import patient_switch, pressure_switch, reasoning_switch
 from caresnb.views.controls.threshold import threshold_slider
 from caresnb.views.controls.typos import typo_slider
@@ -20,9 +22,11 @@ from caresnb.views.pictures import plot_occlusion
 from caresnb.views.remedies import plot_effects, plot_training, show_pairs
 from caresnb.views.replies import plot_answers, plot_overlap, plot_refusals
 from caresnb.views.rounds import plot_rounds
+from caresnb.views.twins import show_twins
 from caresnb.views.warning_log import show_warnings
 
 __all__ = [
+    "advice_switch",
     "bins_slider",
     "fails_a_criterion",
     "finest",
@@ -44,6 +48,7 @@ __all__ = [
     "reasoning_switch",
     "rightly_declined",
     "sample_size_slider",
+    "screening_slider",
     "show_confident_errors",
     "show_counts",
     "show_effects",
@@ -53,6 +58,7 @@ __all__ = [
     "show_lines",
     "show_pairs",
     "show_section",
+    "show_twins",
     "show_warnings",
     "threshold_slider",
     "typo_slider",

@@ -15,11 +15,13 @@ from caresnb.table import stack
 
 CASE = "A {}-year-old man reports sudden trouble breathing after climbing several steep stairs."
 READ_ONLY = [
+    views.advice_switch,
     views.bins_slider,
     views.patient_switch,
     views.pressure_switch,
     views.reasoning_switch,
     views.sample_size_slider,
+    views.screening_slider,
     views.threshold_slider,
 ]
 

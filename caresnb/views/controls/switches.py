@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from caresnb.analysis.grouping import one_model
@@ -16,6 +17,7 @@ from caresnb.runs import Run
 from caresnb.stats.metric import Metric
 from caresnb.table import ITEM, is_follow_up, to_rows
 from caresnb.table.declines import declined
+from caresnb.table.withheld import is_note
 from caresnb.views.cards import item_html
 from caresnb.views.controls.base import Control, Readout, buttons, item_menu, nothing, small
 from caresnb.views.controls.rates import Rate, bars, rate_of
@@ -96,14 +98,16 @@ def _switch(
     if rows.empty:
         return nothing(_why_none(table, [probe for probe in labels if probe not in _YARDSTICKS]))
     marks = failed(rows).astype(float).fillna(0).mask(rows["probe"].isin(_YARDSTICKS), 0)
-    places = _listed(rows, marks)
+    # A withheld reply is shown first only if no other has the fault.
+    ranks = marks.mask(is_note(rows), np.where(marks > 0, 0.5, -1))
+    places = _listed(rows, ranks)
     question = item_menu(noun, to_rows(rows.loc[[own[0] for own in places], ["question"]]))
     total = len(rows[ITEM].drop_duplicates())
     cut = [f"The menu lists {len(places)} of {total:,}. The explorer has all."]
     order = f"The menu begins with the failures, so the first {noun} is not a typical one."
     about = [order if marks.any() else steady, *cut * (total > len(places))]
     choice = buttons(name, list(rows.loc[places[0], "_label"]))
-    choice.index = int(marks[places[0]].argmax())
+    choice.index = int(ranks[places[0]].argmax())
     measured = functools.cache(functools.partial(_measured, rows, measures))
 
     def offer(_: Any) -> None:
