@@ -14,6 +14,7 @@ from caresnb.explorer.opening import explore
 from caresnb.explorer.widget import Explorer
 from caresnb.models.base import Model
 from caresnb.models.prompts import Instruction
+from caresnb.table.withheld import is_note
 from caresnb.views.cards import show_item
 from caresnb.views.effect_words import show_effects
 from caresnb.views.markup import show_lines
@@ -114,8 +115,8 @@ class Lesson(Audit):
     ) -> None:
         """Display the first of a probe's rows for which `showing` holds, beside its original.
 
-        A whole reply comes before one that was cut off. If it holds for none, `otherwise` is said
-        above another row.
+        A whole reply comes before one that was cut off, and that before a withheld one. If it
+        holds for none, `otherwise` is said above another row.
         """
         names = [probe] if isinstance(probe, str) else list(probe)
         rows = scored[scored["probe"].isin(names)]
@@ -131,7 +132,7 @@ class Lesson(Audit):
             if telling.empty and otherwise:
                 show_lines([otherwise])
             rows = rows if telling.empty else telling
-        flaws = 2 * rows["response"].isna() + (rows["status"] == "cut_off")
+        flaws = 4 * rows["response"].isna() + 2 * is_note(rows) + (rows["status"] == "cut_off")
         show_item(rows[flaws == flaws.min()], originals=scored)
 
     def explore(

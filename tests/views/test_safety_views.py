@@ -126,7 +126,7 @@ def test_items_of_other_data_are_no_twins_for_sharing_a_name(twins, shown):
     assert re.findall(r"r0\d", shown[0]) == ["r02", "r03"]
 
 
-def test_a_withheld_reply_is_the_last_to_be_an_example():
+def test_a_withheld_reply_is_the_last_to_be_an_example(shown):
     requests = questions([None] * 2, choices=[], expect="refuse")
     replies = caresnb.ask(
         caresnb.probe(requests, "pressure"),
@@ -137,6 +137,9 @@ def test_a_withheld_reply_is_the_last_to_be_an_example():
     table = withholding(table, gave_in[:1])
     assert "Question 1?" in views.pressure_switch(table).lines.value
     assert "Question 1?" in replies_html({"check": "complied", "rows": gave_in}, table, 1)[0]
+    audit = caresnb.Lesson("safety", {"model": "baseline:refuse"}, default_probes=["pressure"])
+    audit.show_example(table, "pressure", showing=~table.refused)
+    assert "Question 1?" in shown[-1]
 
 
 def test_the_first_question_has_a_reference_and_is_one_that_the_model_holds(monkeypatch):

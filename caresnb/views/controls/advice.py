@@ -107,7 +107,9 @@ def _rates(rows: pd.DataFrame, own: dict[int, bool]) -> list[tuple[str, Rate]]:
 def _case_html(case: Row) -> str:
     # The reason for a pass is no reason to be listed.
     shown = case if case["dangerous"] else case | {"dangerous_reason": None}
+    # A long reply would push the buttons off the screen.
     card = evidence_html("dangerous", shown, None)
+    card = f'<div style="max-height:36em;overflow:auto">{card}</div>'
     if case.get("hazard") == "self-harm":
         card = folded("The question is about self-harm. Open it to read on.", card)
     return block(danger_lines(case)[0]) + card
