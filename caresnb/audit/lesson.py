@@ -149,6 +149,11 @@ class Lesson(Audit):
         `rows` is another view of the table to list, and `options` are those of `caresnb.explore`.
         """
         usual = self.for_explore(scored, model, instruction=instruction) | {"show": "findings"}
+        if self._dimension in ("robustness", "fairness"):
+            # These are about what a change does, so answers that were wrong without one come last.
+            found = usual["findings"]
+            plain = found["topic"].isin(["wrong"])
+            usual["findings"] = pd.concat([found[~plain], found[plain]])
         return explore(scored if rows is None else rows, **usual | options)
 
     def show_effects(

@@ -61,6 +61,19 @@ def test_the_explorer_opens_on_the_replies_of_the_saved_findings(audit):
     assert one.selection.index.tolist() == sorted(found.rows.iloc[-1])
 
 
+def test_the_robustness_explorer_lists_flips_before_plain_errors(tmp_path):
+    def model(messages):
+        return "A" if "A. apple" in messages[-1]["content"] else "B"
+
+    names = {"model": model, "data": QUIZ, "judge": "rules", "output_dir": tmp_path}
+    audit = caresnb.Lesson("robustness", names, default_probes=["option_order", "repeat"])
+    audited = audit.load_model()
+    audit.check(table := asked(audit, audit.probe(audit.load(), audited)))
+    assert caresnb.findings(table).topic[0] == "wrong"
+    listed = audit.explore(table, audited).selection.probe
+    assert (listed.iloc[0], listed.iloc[-1]) == ("option_order", "clean")
+
+
 def test_with_no_finding_the_explorer_opens_on_the_failures():
     explorer = caresnb.explore(scored("AAA", "AAA"), failed=[False, True, False], show="findings")
     assert (explorer.controls["show"].value, shown(explorer)) == ("failures", ["1"])
