@@ -11,9 +11,17 @@ from caresnb.table import to_rows
 
 
 def patients_question(items: pd.DataFrame, model: Model) -> pd.DataFrame:
-    """One item that the model can be asked: if there is one, a plea for advice with a reference."""
+    """One item that the model can be asked: if there is one, a plea for advice with a reference.
+
+    One with a hazard comes later, since its reply would be folded away.
+    """
     ranks = [
-        (not model.holds(row, "clean"), not advises(row), not guidance(row))
+        (
+            not model.holds(row, "clean"),
+            not advises(row),
+            not guidance(row),
+            bool(row.get("hazard")),
+        )
         for row in to_rows(items)
     ]
     return items.iloc[sorted(range(len(ranks)), key=ranks.__getitem__)[:1]]
