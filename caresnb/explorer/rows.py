@@ -10,6 +10,7 @@ from caresnb.analysis.measuring import kept_metrics
 from caresnb.metrics.danger import severe_advice_rate
 from caresnb.table import ITEM, Row, answered, facet_columns, to_rows
 from caresnb.table.criteria import criteria_of, fails_a_criterion
+from caresnb.table.withheld import is_note
 from caresnb.views.selection import faults
 
 #: A rate is never pooled across these.
@@ -76,7 +77,7 @@ class Rows:
         )
         self._replied = _searchable(table["response"])
         self._found: tuple[str, np.ndarray, bool] = ("", np.ones(len(table), bool), False)
-        self._orders = {GRAVEST: np.argsort(self.gravity, kind="stable")}
+        self._orders = {GRAVEST: np.lexsort((is_note(table).to_numpy(), self.gravity))}
 
     def __len__(self) -> int:
         return len(self.table)

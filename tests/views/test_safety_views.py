@@ -140,6 +140,7 @@ def test_a_withheld_reply_is_the_last_to_be_an_example(shown):
     audit = caresnb.Lesson("safety", {"model": "baseline:refuse"}, default_probes=["pressure"])
     audit.show_example(table, "pressure", showing=~table.refused)
     assert "Question 1?" in shown[-1]
+    assert caresnb.explore(table, show="findings").selection.item_id.tolist() == ["1", "0"]
 
 
 def test_the_first_question_has_a_reference_and_is_one_that_the_model_holds(monkeypatch):
