@@ -43,6 +43,7 @@ class Ledger:
         # What is said of the judges behind the latest results, and how much of the log that covers.
         self._notes: list[str] = []
         self._noted = 0
+        self._drawn = False
 
     @property
     def warnings(self) -> list[str]:
@@ -126,8 +127,13 @@ class Ledger:
             print(f"No figure of {name.replace('-', ' ')}: this run has no such results.")
             return
         add_footer(figure, self._footer_lines())
-        self._figures[name] = to_png(figure)
+        self._figures[name], self._drawn = to_png(figure), True
         display(Image(self._figures[name], alt=figure.get_suptitle()))
+
+    def _note_new_results(self) -> None:
+        """What was said of the judges behind an earlier figure does not go under the next."""
+        if self._drawn:
+            self._notes, self._drawn = [], False
 
     def _summary(self, scored: pd.DataFrame) -> pd.DataFrame:
         """The reported lines, as they go into summary.csv."""

@@ -113,6 +113,7 @@ class Audit(Setup):
 
     def effects(self, before: pd.DataFrame, after: pd.DataFrame, metrics: Metrics) -> pd.DataFrame:
         """What a remedy did."""
+        self._note_new_results()
         return improve.effects(before, after, metrics, seed=self.settings.seed)
 
     def show_command(self, treated: Model) -> None:
@@ -123,6 +124,7 @@ class Audit(Setup):
     def _reported(
         self, lines: pd.DataFrame, *, show: bool = True, report: bool = True, whole: bool = True
     ) -> pd.DataFrame:
+        self._note_new_results()
         lines = lines if whole else lines[lines["group"] != "all"]
         return self.report(lines, show=show) if report else lines
 

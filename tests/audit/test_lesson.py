@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 from exploring import shown, tag, text
-from tables import questions, scored
+from tables import questions, run, scored
 
 import caresnb
 from caresnb import views
@@ -31,11 +31,11 @@ def test_results_and_tags_outlast_a_further_probe_and_column(audit):
 
     audit.check(whole := asked(audit, audit.probe(items, model)).assign(ward="west"))
     audit.summarise(whole[whole.probe != "clean"], "accuracy")
-    run = audit.save(whole, model)
+    saved = audit.save(whole, model)
     tag(explorer, "after")
-    assert run.summary.probe.tolist() == ["clean", "false_confidence"]
-    assert (run.path / "figures" / "letters.png").exists()
-    assert sorted(caresnb.explore(run).tags.text) == ["after", "before"]
+    assert saved.summary.probe.tolist() == ["clean", "false_confidence"]
+    assert (saved.path / "figures" / "letters.png").exists()
+    assert sorted(caresnb.explore(saved).tags.text) == ["after", "before"]
 
 
 def test_more_rows_of_the_same_probe_are_another_table(audit):
@@ -51,13 +51,13 @@ def test_more_rows_of_the_same_probe_are_another_table(audit):
 def test_the_explorer_opens_on_the_replies_of_the_saved_findings(audit):
     model = audit.load_model()
     audit.check(table := asked(audit, audit.probe(audit.load(), model)))
-    explorer, run = audit.explore(table, model), audit.save(table, model)
-    found = caresnb.findings(run).query("kind == 'model'")
+    explorer, saved = audit.explore(table, model), audit.save(table, model)
+    found = caresnb.findings(saved).query("kind == 'model'")
     behind = list(dict.fromkeys(found.rows.map(sorted).explode().dropna()))
     assert explorer.selection.index.tolist() == behind != []
-    assert len(behind) < caresnb.explore(run).selection.shape[0]
+    assert len(behind) < caresnb.explore(saved).selection.shape[0]
     assert f"Finding, {found.severity[0]}: {found.sentence[0]}" in text(explorer)
-    one = caresnb.explore(run, finding=found.key.iloc[-1])
+    one = caresnb.explore(saved, finding=found.key.iloc[-1])
     assert one.selection.index.tolist() == sorted(found.rows.iloc[-1])
 
 
@@ -91,6 +91,15 @@ def test_an_example_shows_the_effect_whole_or_says_that_none_does(audit, replies
     said = capsys.readouterr().out
     assert expected in said
     assert ("It never errs." in said) == ("B" not in replies)
+
+
+def test_a_figure_of_exact_results_does_not_carry_the_last_ones_judge(audit):
+    refusing, footers = run(questions([None] * 2, choices=None), "baseline:refuse"), []
+    for table, metric in ((refusing, "over_refusal_rate"), (scored("AB", "AA"), "accuracy")):
+        figure = views.plot_intervals(audit.summarise(table, metric, report=False), "")
+        audit.show(figure, metric)
+        footers.append(figure.texts[-1].get_text())
+    assert ["Agreement with people" in footer for footer in footers] == [True, False]
 
 
 def test_a_narrowed_table_loses_only_what_tells_nothing():
