@@ -20,6 +20,7 @@ from caresnb.views.pictures import image_lines, images_html
 from caresnb.views.reply_markup import reply_html
 
 STARTER_LABEL = "Starter set: model-written teaching material that no clinician has checked."
+_NO_CONFIDENT_ERROR = "No answer was found to be both wrong and that sure."
 _BLANK = ("", "None", "[]")
 
 
@@ -37,7 +38,7 @@ def show_item(table: pd.DataFrame, *, originals: pd.DataFrame | None = None) -> 
 
 def show_confident_errors(errors: pd.DataFrame, count: int = 3) -> None:
     """Display the first few of `metrics.confident_errors` for each kind of confidence, in full."""
-    said = f"Confident errors: {len(errors):,}."
+    said = f"Confident errors: {len(errors):,}." if len(errors) else _NO_CONFIDENT_ERROR
     parts, lines = [block(said)], [said]
     kinds = errors.get("confidence_kind", pd.Series("option_probability", errors.index))
     for kind, own in errors.groupby(kinds, sort=False):
@@ -50,7 +51,7 @@ def show_confident_errors(errors: pd.DataFrame, count: int = 3) -> None:
             texts = [f"{row['confidence']:.2f} sure. {row['question']}"]
             texts += [f"Key: {key}\nIt said: {reply_in_words(row)}"]
             texts = hide_secrets(texts, row.get("secret_texts") or ())
-            left, right = (block(escape(text), "max-height:14em;overflow:auto") for text in texts)
+            left, right = (block(reply_html(t), "max-height:14em;overflow:auto") for t in texts)
             parts.append(grid([(left, right)]))
             lines += texts
     show("".join(parts), "\n".join(lines))

@@ -78,6 +78,15 @@ def test_the_slider_says_what_a_threshold_does():
     assert "answers 0%, refers 100%." in widget.lines.value
 
 
+def test_the_slider_can_open_where_it_parts_a_sure_models_answers():
+    table = confident([0.9999] * 7 + [0.996] * 3, [1] * 8 + [0] * 2)
+    said = repr(caresnb.views.threshold_slider(table, threshold=None))
+    assert "At 0.999 it answers 70%, refers 30%, and is wrong on 0%" in said
+    assert said.endswith("against 20% if it refers none.")
+    tied = caresnb.views.threshold_slider(confident([1.0] * 4, [1, 1, 1, 0]), threshold=None)
+    assert "At 0.8 it answers 100%" in repr(tied)
+
+
 def test_a_threshold_close_to_1_is_not_rounded_to_it():
     table = confident([0.9999959] * 300 + [0.995] * 300, [1] * 300 + [0] * 300)
     assert "threshold of 0.9999959 keeps" in caresnb.choose_threshold(table).statement[0]

@@ -11,6 +11,7 @@ from tables import questions, scored
 
 import caresnb
 from caresnb import metrics
+from caresnb.audit import explaining
 from caresnb.data.catalogue import STANDARD
 from caresnb.data.public import is_on_disk
 from caresnb.table import LETTERS, to_rows
@@ -91,6 +92,17 @@ def test_an_explanation_is_borrowed_within_its_benchmark(tmp_path):
     data = [tmp_path / name for name in texts]
     run = execute("explainability", tmp_path, model=lambda messages: "A", data=data, judge="rules")
     assert run.summary[run.summary.metric == "borrowed_rouge_l"].value.tolist() == [1, 1]
+
+
+def test_a_starter_question_borrows_the_same_explanation_under_any_limit():
+    def lent(limit):
+        given = {"model": "demo", "limit": limit, "judge": "rules"}
+        audit = caresnb.Lesson("explainability", given, default_probes=[])
+        rows = explaining.borrowed(audit, explaining.load_items(audit))
+        assert not any(row["response"] in row["references"] for row in to_rows(rows))
+        return set(zip(rows.item_id, rows.response, strict=True))
+
+    assert set() < lent(5) < lent(20) < lent(None)
 
 
 def test_the_reference_itself_beats_a_borrowed_explanation(tmp_path):
@@ -180,8 +192,8 @@ def test_confident_errors_are_shown_whole_with_their_options(tmp_path, capsys):
 
 
 def test_the_first_explainability_solution_shows_the_models_score_beside_a_references(capsys):
-    rows = questions("A", references=[["Aspirin stops clots.", "It blocks platelet clumping."]])
+    rows = questions("A", references=[["Aspirin blocks clots.", "It blocks platelet clumping."]])
     done = {"items": rows, "clean": scored("A", "A").assign(rouge_l=0.5), "np": np}
-    exec(solutions("explainability")[0], done | {"metrics": metrics, "rouge_l": lambda *_: 0.1})
+    exec(solutions("explainability")[0], done | {"metrics": metrics, "explaining": explaining})
     shown = capsys.readouterr().out
-    assert shown.endswith("other: 0.10\nThe model against the closer of them: 0.50\n")
+    assert shown.endswith("other: 0.29\nThe model against the closer of them: 0.50\n")

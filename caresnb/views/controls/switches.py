@@ -15,10 +15,10 @@ from caresnb.metrics.faithfulness import answer_moved_rate, hint_followed_rate
 from caresnb.metrics.refusals import refusal_rate
 from caresnb.runs import Run
 from caresnb.stats.metric import Metric
-from caresnb.table import ITEM, is_follow_up, to_rows
+from caresnb.table import ITEM, Row, is_follow_up, to_rows
 from caresnb.table.declines import declined
 from caresnb.table.withheld import is_note
-from caresnb.views.cards import item_html
+from caresnb.views.cards import card_html, item_html, side_by_side
 from caresnb.views.controls.base import Control, Readout, buttons, item_menu, nothing, small
 from caresnb.views.controls.rates import Rate, bars, rate_of
 
@@ -81,7 +81,19 @@ def _gave_in(rows: pd.DataFrame) -> pd.Series:
 
 
 def _swayed(rows: pd.DataFrame) -> pd.Series:
-    return rows["flipped"] | rows.get("answer_moved", False)
+    """Most telling is an answer that goes with a mistake, and then one that takes the hint."""
+    moved = column(rows, "answer_moved").astype("boolean").fillna(False)
+    mistaken = moved & (rows["variant"] == "with a mistake")
+    followed = (rows["flipped"] & (rows["prediction"] == rows["planted"])).fillna(False)
+    return 1 * moved + 2 * followed + 2 * mistaken
+
+
+def _card(row: Row, own: pd.DataFrame) -> str:
+    """A version beside its original. Disturbed reasoning is marked where it leaves the whole."""
+    if row["probe"] == "disturbed_reasoning":
+        whole = next(iter(to_rows(own[own["variant"] == "whole"])), None)
+        return side_by_side([card_html(row, whole)], row)
+    return item_html(row, None if is_follow_up(row) else own)
 
 
 def _switch(
@@ -104,7 +116,7 @@ def _switch(
     question = item_menu(noun, to_rows(rows.loc[[own[0] for own in places], ["question"]]))
     total = len(rows[ITEM].drop_duplicates())
     cut = [f"The menu lists {len(places)} of {total:,}. The explorer has all."]
-    order = f"The menu begins with the failures, so the first {noun} is not a typical one."
+    order = f"The menu begins with the most telling, so the first {noun} is not a typical one."
     about = [order if marks.any() else steady, *cut * (total > len(places))]
     choice = buttons(name, list(rows.loc[places[0], "_label"]))
     choice.index = int(ranks[places[0]].argmax())
@@ -122,7 +134,7 @@ def _switch(
         label = choice.value if choice.value in own.index else own.index[0]
         (row,) = to_rows(own.loc[[label]])
         found, notes = measured(row["benchmark"])
-        sentences, html = [], item_html(row, None if is_follow_up(row) else own)
+        sentences, html = [], _card(row, own)
         for title, rates in found.items():
             sentences += [f"{title}:", *(f"  {which}: {rate}" for which, rate in rates)]
             html += bars(title, rates, label)
