@@ -1,6 +1,5 @@
 """A progress bar with the time left, in plain text, which suits Jupyter and logs alike."""
 
-import os
 import sys
 import tempfile
 import threading
@@ -11,7 +10,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from caresnb._support.children import passing_path
+from caresnb._support.children import passed_path, passing_path
 
 _WATCHED_SECONDS, _LOGGED_SECONDS = 1, 30
 _VARIABLE = "CARESNB_PROGRESS"
@@ -30,8 +29,8 @@ def announce(text: str) -> None:
 
 
 def _relay(line: str) -> None:
-    if path := os.environ.get(_VARIABLE):
-        with Path(path).open("a", encoding="utf-8") as file:
+    if path := passed_path(_VARIABLE):
+        with path.open("a", encoding="utf-8") as file:
             file.write(f"{line}\n")
 
 

@@ -1,22 +1,21 @@
 """How a notebook tells the process that runs it what it has saved."""
 
 import json
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from caresnb._support.children import passing_path
+from caresnb._support.children import passed_path, passing_path
 
 _VARIABLE = "CARESNB_RECEIPT"
 
 
 def note_saved(path: Path, **about: Any) -> None:
     """Leave a receipt for this file or folder, if someone is waiting for one."""
-    if receipt := os.environ.get(_VARIABLE):
-        Path(receipt).write_text(json.dumps({"path": str(path)} | about), encoding="utf-8")
+    if receipt := passed_path(_VARIABLE):
+        receipt.write_text(json.dumps({"path": str(path)} | about), encoding="utf-8")
 
 
 @contextmanager

@@ -7,6 +7,8 @@ from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from traitlets import TraitError
 
+from caresnb._support.children import environment
+
 
 class OwnKernel(AsyncKernelManager):
     """This process's Python, wherever the user's kernelspecs or the notebook's metadata point."""
@@ -18,3 +20,8 @@ class OwnKernel(AsyncKernelManager):
         # ipykernel warns of plain TCP. An older Jupyter cannot encrypt, nor every build of ZeroMQ.
         with suppress(TraitError):
             self.set_trait("transport_encryption", "auto")
+        self._environment = environment()
+
+    async def start_kernel(self, **options: Any) -> None:
+        """Start it with the paths that were being passed on when this was made."""
+        await super().start_kernel(**options | {"env": self._environment})

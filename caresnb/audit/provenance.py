@@ -108,15 +108,16 @@ def manifest(
         "statuses": scored["status"].value_counts().to_dict(),
         "judge": judge.describe()
         | {"agreement": [note for verdict in VERDICTS for note in verdict_notes(scored, verdict)]},
-        "packages": {"python": platform.python_version()} | _versions(),
+        "packages": {"python": platform.python_version()} | versions(),
         "warnings": warnings,
         "judge_notes": [each for each in warnings if isinstance(each, JudgeNote)],
     }
 
 
-def _versions() -> dict[str, str | None]:
-    versions: dict[str, str | None] = dict.fromkeys(_PACKAGES)
+def versions() -> dict[str, str | None]:
+    """The installed version of each package that a result can depend on."""
+    found: dict[str, str | None] = dict.fromkeys(_PACKAGES)
     for name in _PACKAGES:
         with suppress(metadata.PackageNotFoundError):
-            versions[name] = metadata.version(name)
-    return versions
+            found[name] = metadata.version(name)
+    return found

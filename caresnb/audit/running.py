@@ -8,6 +8,7 @@ import tempfile
 import time
 import warnings
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from caresnb._support.receipts import awaiting_receipt
 from caresnb.audit.cost import forecast, tally, used
 from caresnb.audit.exposing import secrets_in_a_file
 from caresnb.audit.extras import read_metrics
+from caresnb.audit.playback import fingerprint, is_playback, note_runs, unchanged_runs
 from caresnb.audit.probing import Choice
 from caresnb.audit.rehearsing import write_rehearsal
 from caresnb.audit.settings import READ_BY, SETTINGS, read_settings
@@ -42,6 +44,8 @@ _PROFILE = "trust_profile"
 _FOR_PROFILE = ("weights", "floors", "examples")
 _ADDRESSES = {"base_url": MODEL_KEY, "judge_base_url": JUDGE_KEY, "writer_base_url": WRITER_KEY}
 _LEADING = 5
+# Each kernel holds about 400 MB, and a class may share one server.
+_AT_ONCE = min(3, os.cpu_count() or 1)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 #: Each notebook's own parameters.
 _Each = dict[str, dict[str, Any]]
@@ -76,7 +80,8 @@ def run_audit(
     named = digest({name: value for name, value in parameters.items() if name != "max_requests"})
     executed = outputs / model_slug(parameters["model"]) / f"notebooks-{named[:12]}"
     executed.mkdir(parents=True, exist_ok=True)
-    saved = _audit(folder, executed, each)
+    played = not notebooks and all(map(is_playback, each.values()))
+    saved = (_play if played else _audit)(folder, executed, each)
     if runs := [path for path in saved.values() if path]:
         own = {name: parameters[name] for name in (*_FOR_PROFILE, "seed") if name in parameters}
         own |= {"runs": runs, "output_dir": str(executed.parent)}
@@ -89,13 +94,36 @@ def run_audit(
     return [Path(path) for path in runs]
 
 
-def _audit(folder: Path, executed: Path, each: _Each) -> dict[str, str | None]:
+def _play(folder: Path, executed: Path, each: _Each) -> dict[str, str | None]:
+    """A demo's notebooks run side by side, and not at all if they could only save the same."""
+    inputs = fingerprint(each)
+    if saved := unchanged_runs(executed, inputs):
+        _tell("Nothing has changed since this demo was last audited here, so its runs are reused.")
+        return saved
+    saved = _audit(folder, executed, each, apart=True)
+    note_runs(executed, inputs, saved)
+    return saved
+
+
+def _audit(
+    folder: Path, executed: Path, each: _Each, *, apart: bool = False
+) -> dict[str, str | None]:
     """What each notebook saved. However they end, what they used is told."""
     with tempfile.TemporaryDirectory() as scratch:
+
+        def alone(name: str) -> str | None:
+            log = Path(scratch, name)
+            return _execute_all(folder, executed, {name: each[name]}, log, dry=False)[name]
+
         try:
-            saved = _execute_all(folder, executed, each, log := Path(scratch, "log"), dry=False)
+            if apart:
+                with ThreadPoolExecutor(_AT_ONCE) as pool:
+                    saved = dict(zip(each, pool.map(alone, each), strict=True))
+            else:
+                saved = _execute_all(folder, executed, each, Path(scratch, "log"), dry=False)
         finally:
-            table = tally(lines := read_log(log), list(each))
+            lines = [line for log in Path(scratch).iterdir() for line in read_log(log)]
+            table = tally(lines, list(each))
             table.drop(columns=["possible", "room"]).to_csv(executed / "cost.csv", index=False)
             _tell(used(table))
     for line in (line for line in lines if "journal" in line):
@@ -218,13 +246,16 @@ def _execute(folder: Path, executed: Path, name: str, parameters: dict[str, Any]
     start, output = time.monotonic(), executed / f"{name}.ipynb"
     # A dry run's copies, which are executed in place, are thrown away.
     where = f"\n  See {output}" * (executed != folder)
+    watched = not is_playback(parameters)
     try:
         with awaiting_receipt() as saved, relaying(lambda line: _tell(f"  {redact(line)}")):
             notebook = papermill.execute_notebook(
                 _literal(folder / f"{name}.ipynb"),
                 _literal(output),
                 parameters,
-                progress_bar=sys.stderr.isatty(),
+                progress_bar=watched and sys.stderr.isatty(),
+                # Saving before and after every cell takes seconds, which a demo would notice.
+                request_save_on_cell_execute=watched,
                 kernel_manager_class=OwnKernel,
                 # Jupyter interrupts a kernel to close it, which a busy machine logs as an error.
                 extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
@@ -235,6 +266,8 @@ def _execute(folder: Path, executed: Path, name: str, parameters: dict[str, Any]
         cause = (
             _COLOUR.sub("", str(getattr(error, "evalue", error))).strip() or type(error).__name__
         )
+        # Where a kernel died, a notebook that was not saved as it went has left nothing to see.
+        where *= watched or hasattr(error, "evalue")
         print(f"{name}: FAILED. {redact(cause)}{where}", file=sys.stderr)
         return None
     if notebook.metadata.papermill.get("exception") or any(

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+from caresnb._support.children import environment
 from caresnb._support.progress import announce, relaying
 
 SLOW_WORK = """
@@ -20,7 +21,8 @@ with progress.progress_bar(2, "reply", name="quick") as bar:
 def test_downloads_and_slow_work_are_told_to_the_process_that_waits(capsys):
     told = []
     with relaying(told.append):
-        subprocess.run([sys.executable, "-c", SLOW_WORK], check=True, capture_output=True)
+        command = [sys.executable, "-c", SLOW_WORK]
+        subprocess.run(command, check=True, capture_output=True, env=environment())
     announce("Afterwards.")
     assert told[0] == "Downloading 5 µg."
     assert told[1].startswith("the judge:  50%")

@@ -1,14 +1,13 @@
 """The count of an audit's requests, which its notebooks share through a log."""
 
 import json
-import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from caresnb._support.children import passing_path
+from caresnb._support.children import passed_path, passing_path
 from caresnb.errors import CapReached, current_role
 from caresnb.models.base import Model, Request
 from caresnb.models.cost.journal import Journal
@@ -71,7 +70,7 @@ _meter: Meter | None = None
 def start_meter(notebook: str, cap: int | None, journal: Journal) -> None:
     """Count from here on, if there is a cap, a stopped audit to go on with, or a shared log."""
     global _meter
-    log = Path(path) if (path := os.environ.get(_VARIABLE)) else None
+    log = passed_path(_VARIABLE)
     if cap is None and not journal.replies:
         journal = Journal(None)
     _meter = Meter(cap, journal, log, notebook) if log or cap is not None or journal.path else None
@@ -123,7 +122,7 @@ def sharing_log(log: Path, *, dry: bool) -> Iterator[None]:
 
 def raise_any_stop() -> None:
     """Within `sharing_log`, raise the error with which a notebook met the cap, if one has."""
-    for line in read_log(Path(log)) if (log := os.environ.get(_VARIABLE)) else ():
+    for line in read_log(log) if (log := passed_path(_VARIABLE)) else ():
         if "stop" in line:
             raise CapReached(line["stop"])
 
