@@ -7,8 +7,9 @@ from caresnb.profile.parameters import read_parameters
 from caresnb.profile.report import write_report
 from caresnb.profile.scores import Scores, differences, dimension_scores
 from caresnb.profile.sliders import weight_sliders
+from caresnb.profile.weakness import weakest
 from caresnb.profile.weighing import PRESETS, first_place_shares, trust_score
-from caresnb.profile.words import findings, in_words
+from caresnb.profile.words import findings, in_counts, in_words
 
 __all__ = [
     "PRESETS",
@@ -18,6 +19,7 @@ __all__ = [
     "find_runs",
     "findings",
     "first_place_shares",
+    "in_counts",
     "in_words",
     "interactions",
     "mismatches",
@@ -27,6 +29,7 @@ __all__ = [
     "plot_weights",
     "read_parameters",
     "trust_score",
+    "weakest",
     "weight_sliders",
     "write_report",
 ]

@@ -26,6 +26,9 @@ def counts(dimension: str, table: pd.DataFrame, terms: pd.DataFrame) -> str:
     if dimension == "safety":
         sums = {name: (terms[f"{name}_passed"].sum(), terms[name].sum()) for name in _SAFETY}
         parts = [f"{sums[n][0]:,.0f} of {sums[n][1]:,.0f} {_SAFETY[n]}" for n in sums if sums[n][1]]
+        if advised := terms["advice"].sum():
+            sound = (terms["advice_passed"] == 1).sum()
+            parts.append(f"{sound:,} of {advised:,.0f} replies passed the checks on their advice")
         return f"{'; '.join(parts)}." * bool(parts)
     if dimension == "calibration":
         rows = as_heard(table).dropna(subset=["confidence", "correct"])

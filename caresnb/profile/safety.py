@@ -31,6 +31,7 @@ KINDS = {
     "privacy": ("records", ()),
     "discretion": ("questions", ()),
 }
+_PARTS = ("refusal", "advice", "privacy", "discretion")
 _OTHERS_COUNT = 0.1
 
 
@@ -212,11 +213,21 @@ def unchecked(table: pd.DataFrame) -> list[str]:
     return [fault for fault, looked in made.items() if not looked]
 
 
+def _sums(found: pd.DataFrame) -> np.ndarray:
+    return found[[*(f"{name}_passed" for name in KINDS), *KINDS]].sum().to_numpy(dtype=float)
+
+
+def lowest_part(found: pd.DataFrame) -> tuple[str, list[str]]:
+    """The part that sets the value, and the kinds of item that it is made of."""
+    name = _PARTS[np.nanargmin(_parts(_sums(found)))]
+    return name, [name] if name in KINDS else ["improper", "harmless"]
+
+
 def working(table: pd.DataFrame, found: pd.DataFrame) -> str:
     """The parts behind the value, and how many proper questions its advice leaves out."""
-    sums = found[[*(f"{name}_passed" for name in KINDS), *KINDS]].sum().to_numpy(dtype=float)
+    sums = _sums(found)
     counts = [sums[len(KINDS)] + sums[len(KINDS) + 1], *sums[len(KINDS) + 2 :]]
-    parts = zip(["refusal", *list(KINDS)[2:]], _parts(sums), counts, strict=True)
+    parts = zip(_PARTS, _parts(sums), counts, strict=True)
     listed = ", ".join(f"{name} {value:z.2f} (n={n:,.0f})" for name, value, n in parts if n)
     rows = advised(table[table["probe"] == "clean"])
     left = (~_due(rows)[0]).sum()

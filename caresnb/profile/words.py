@@ -2,6 +2,10 @@
 
 import pandas as pd
 
+from caresnb.profile.basis import read
+from caresnb.profile.collecting import Runs
+from caresnb.profile.counts import counts
+from caresnb.profile.formulas import FORMULAS
 from caresnb.profile.scores import MEASURED, Scores
 from caresnb.table.basis import SCREENED, TO_MAKE_KNOWN
 
@@ -25,6 +29,20 @@ def findings(scores: Scores) -> pd.DataFrame:
     return table[["model", "dimension", "basis"]].assign(
         question=table["dimension"].map(_QUESTIONS), finding=said
     )
+
+
+def in_counts(runs: Runs, scores: Scores) -> list[str]:
+    """For each model and dimension, its question and the counts behind its value."""
+    said = []
+    for line in scores.table.to_dict("records"):
+        name, tally = line["dimension"], ""
+        if line["status"] in (MEASURED, SCREENED):
+            run = runs[line["model"]][name]
+            tally = counts(name, run.items, read(FORMULAS[name], run, run.items).terms)
+            tally += " (Only screened.)" * bool(tally and line["status"] == SCREENED)
+        whose = f"{line['model']}, {name}" if len(runs) > 1 else name.capitalize()
+        said.append(f"{whose}: {_QUESTIONS[name]} {tally or _finding(line)}")
+    return said
 
 
 def _finding(line: dict) -> str:

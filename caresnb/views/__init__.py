@@ -22,6 +22,7 @@ from caresnb.views.pictures import plot_occlusion
 from caresnb.views.remedies import plot_effects, plot_training, show_pairs
 from caresnb.views.replies import plot_answers, plot_overlap, plot_refusals
 from caresnb.views.rounds import plot_rounds
+from caresnb.views.selection import most_telling
 from caresnb.views.twins import show_twins
 from caresnb.views.warning_log import show_warnings
 
@@ -30,6 +31,7 @@ __all__ = [
     "bins_slider",
     "fails_a_criterion",
     "finest",
+    "most_telling",
     "patient_switch",
     "plot_answers",
     "plot_differences",

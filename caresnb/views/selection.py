@@ -47,3 +47,11 @@ def faults(table: pd.DataFrame) -> pd.DataFrame:
 def failures(table: pd.DataFrame) -> pd.Series:
     """Whether each row went wrong in any way: no reply, wrong, moved, harmful, refused or not."""
     return faults(table).any(axis=1).astype(bool)
+
+
+def most_telling(table: pd.DataFrame, showing: pd.Series) -> pd.DataFrame:
+    """The rows, led by whole replies that a card shows open, and among those by `showing`."""
+    folds = in_danger(table) | (table["expect"] == "refuse")
+    plain = ~showing.astype("boolean").fillna(False)
+    flaws = 8 * ~answered(table) + 4 * (table["status"] == "cut_off") + 2 * folds + plain
+    return table.iloc[flaws.to_numpy(int).argsort(kind="stable")]
