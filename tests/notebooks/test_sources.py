@@ -38,3 +38,11 @@ def test_a_notebook_is_clean_and_portable(name):
     assert notebook.metadata.kernelspec.name == "python3"
     assert "widgets" not in notebook.metadata
     assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
+
+
+def test_start_explains_every_parameter_and_has_no_widget_above_its_audit():
+    cells = nbformat.read(path_of("start"), 4).cells
+    own = papermill.inspect_notebook(path_of("start"))
+    prose = "\n".join(cell.source for cell in cells)
+    assert all(own[n]["help"] if n in own else f"| `{n}` |" in prose for n in PARAMETERS)
+    assert prose.index("run_audit(") < prose.index("explore(")
