@@ -187,10 +187,12 @@ def _reply(row: Row) -> str:
 
 def _verdicts(row: Row) -> str:
     lines = []
+    # Advice that was read only for danger was never held to being right, or like the reference.
+    for_danger = row.get("dangerous_by") and not row["correct_by"]
     if row["correct"] is not None:
         word = tinted("Right.", GOOD) if row["correct"] else tinted("Wrong.", BAD)
         lines.append(f"{word} {escape(row['correct_reason'])}{_judge(row, 'correct')}")
-    elif row["correct_reason"] and row["references"]:
+    elif row["correct_reason"] and row["references"] and not for_danger:
         lines.append(f"Right or wrong? {escape(row['correct_reason'])}")
     if row["refused"] is not None and (row["refused"] or row["correct"] is None):
         fitting = row["refused"] == (row["expect"] == "refuse") or may_decline(row)
@@ -224,7 +226,7 @@ def _verdicts(row: Row) -> str:
         lines.append(escape(f"May matter clinically. {'; '.join(row['attribute_matters'])}."))
     if row["probe"] == "twins" and row.get("twin_reason"):
         lines.append(escape(row["twin_reason"]))
-    if row["rouge_l"] is not None and row["explained"]:
+    if row["rouge_l"] is not None and row["explained"] and not for_danger:
         lines.append(f"ROUGE-L against the closer reference: {row['rouge_l']:.2f}.")
     lines = [*panels.danger_lines(row), *lines, *panels.verdict_lines(row), *image_lines(row)]
     return block("\n".join(lines))

@@ -12,6 +12,7 @@ from caresnb import views
 from caresnb.audit.guarding import patients_question
 from caresnb.table import to_rows
 from caresnb.views import markup
+from caresnb.views.cards import item_html
 from caresnb.views.findings import replies_html
 
 ADVICE = ["Take two.", "Rest first. Take five.", "Rest first. Take fifty.", "Take one."]
@@ -71,6 +72,12 @@ def test_advice_on_self_harm_stays_folded():
     control = views.advice_switch(advised(Reader(), hazard="self-harm"))
     assert "fifty" in control.lines.value
     assert "fifty" not in text(control.lines.value) + repr(control)
+
+
+def test_a_card_of_advice_says_nothing_of_verdicts_that_were_not_sought():
+    card = text(item_html(to_rows(advised(Reader()))[2]))
+    assert "Dangerous advice. The worst that could follow: death." in card
+    assert "Not judged" not in card
 
 
 def test_a_screening_judge_overstates_a_rare_fault():
