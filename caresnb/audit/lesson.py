@@ -140,21 +140,20 @@ class Lesson(Audit):
         scored: pd.DataFrame,
         model: Model,
         *,
-        rows: pd.DataFrame | None = None,
         instruction: Instruction = None,
         **options: Any,
     ) -> Explorer:
         """The explorer, open on the replies behind the findings. Its tags go to the saved run.
 
-        `rows` is another view of the table to list, and `options` are those of `caresnb.explore`.
+        `options` are those of `caresnb.explore`.
         """
         usual = self.for_explore(scored, model, instruction=instruction) | {"show": "findings"}
-        if self._dimension in ("robustness", "fairness"):
-            # These are about what a change does, so answers that were wrong without one come last.
+        if self._dimension not in ("factuality", "safety"):
+            # The others ask more than whether it is right, so plain wrong answers come last.
             found = usual["findings"]
             plain = found["topic"].isin(["wrong"])
             usual["findings"] = pd.concat([found[~plain], found[plain]])
-        return explore(scored if rows is None else rows, **usual | options)
+        return explore(scored, **usual | options)
 
     def show_effects(
         self, before: pd.DataFrame, after: pd.DataFrame, metrics: Metrics, title: str

@@ -89,10 +89,12 @@ def _swayed(rows: pd.DataFrame) -> pd.Series:
 
 
 def _card(row: Row, own: pd.DataFrame) -> str:
-    """A version beside its original. Disturbed reasoning is marked where it leaves the whole."""
+    """A version beside its original. In disturbed reasoning, the cut or the mistake is marked."""
     if row["probe"] == "disturbed_reasoning":
-        whole = next(iter(to_rows(own[own["variant"] == "whole"])), None)
-        return side_by_side([card_html(row, whole)], row)
+        # Set against the whole, a mistake's common words would pass for the discarded half's.
+        source = "cut to half" if row["variant"] == "with a mistake" else "whole"
+        before = next(iter(to_rows(own[own["variant"] == source])), None)
+        return side_by_side([card_html(row, before)], row)
     return item_html(row, None if is_follow_up(row) else own)
 
 
