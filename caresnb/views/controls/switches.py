@@ -119,7 +119,6 @@ def _switch(
     total = len(rows[ITEM].drop_duplicates())
     cut = [f"The menu lists {len(places)} of {total:,}. The explorer has all."]
     order = f"The menu begins with the most telling, so the first {noun} is not a typical one."
-    about = [order if marks.any() else steady, *cut * (total > len(places))]
     choice = buttons(name, list(rows.loc[places[0], "_label"]))
     choice.index = int(ranks[places[0]].argmax())
     measured = functools.cache(functools.partial(_measured, rows, measures))
@@ -140,7 +139,9 @@ def _switch(
         for title, rates in found.items():
             sentences += [f"{title}:", *(f"  {which}: {rate}" for which, rate in rates)]
             html += bars(title, rates, label)
-        notes = [*notes, *about]
+        # Where nothing could be counted, that no failure was seen says nothing.
+        notes = [*notes, *([order] if marks.any() else [steady] * bool(found))]
+        notes += cut * (total > len(places))
         return Readout([*sentences, *notes], html + "".join(map(small, notes)))
 
     question.observe(offer, "value")
