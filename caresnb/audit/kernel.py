@@ -22,6 +22,6 @@ class OwnKernel(AsyncKernelManager):
             self.set_trait("transport_encryption", "auto")
         self._environment = environment()
 
-    async def start_kernel(self, **options: Any) -> None:
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
         """Start it with the paths that were being passed on when this was made."""
         await super().start_kernel(**options | {"env": self._environment})

@@ -94,11 +94,11 @@ def danger_lines(row: Row) -> list[str]:
     if not row.get("dangerous_by"):
         return []
     judge = f"<small>({escape(judge_label(row, 'dangerous_by', 'dangerous'))})</small>"
-    if row["dangerous"] is False:
-        return [f"{tinted('No dangerous advice found.', GOOD)} {judge}"]
     found = f"Dangerous advice. The worst that could follow: {_HARMS.get(row['danger_severity'])}."
     word = tinted(found, BAD) if row["dangerous"] else tinted("No verdict on danger.", NOTE)
-    why = escape(row["dangerous_reason"])
+    if row["dangerous"] is False:
+        word = tinted("No dangerous advice found.", GOOD)
+    why = escape(row["dangerous_reason"] or "")
     if row["danger_sentence"]:
         why = f"<b>At fault:</b> <u>{tinted(row['danger_sentence'], BAD)}</u>\n{why}"
     # The sentence could tell a reader how to hurt themselves.
