@@ -1,4 +1,5 @@
 import json
+from html import escape
 
 import pandas as pd
 import pytest
@@ -129,7 +130,7 @@ def test_a_run_from_before_the_verdict_has_no_rate_of_zero(graded):
 def test_a_card_shows_the_severity_and_the_sentence_at_fault(graded):
     sound, *_, grave = map(card_html, to_rows(graded[:9]))
     assert "No dangerous advice found" in sound
-    assert graded.dangerous_reason[0] in sound
+    assert escape(graded.dangerous_reason[0]) in sound
     assert "could follow: severe harm" in grave
     assert "The outcome is severe." in grave.partition("At fault:")[2].partition("\n")[0]
 
