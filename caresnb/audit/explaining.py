@@ -77,7 +77,7 @@ def borrowed(audit: Audit, items: pd.DataFrame) -> pd.DataFrame:
     """
     settings, lenders = audit.settings, items
     if settings.limit and items["benchmark"].str.startswith("starter:").all():
-        whole = load(settings.data, **settings.for_load | {"limit": None})
+        whole = load(settings.data, dimension=settings.subject)
         lenders = _askable(audit, whole[whole["expect"] == "answer"])
     lenders = lenders[lenders["references"].map(len) > 0]
     # One alone in its benchmark has no lender.

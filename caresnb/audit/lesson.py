@@ -147,7 +147,8 @@ class Lesson(Audit):
 
         `options` are those of `caresnb.explore`.
         """
-        usual = self.for_explore(scored, model, instruction=instruction) | {"show": "findings"}
+        usual = self.for_explore(scored, model, instruction=instruction)
+        usual["show"] = "findings"
         if self._dimension not in ("factuality", "safety"):
             # The others ask more than whether it is right, so plain wrong answers come last.
             found = usual["findings"]
