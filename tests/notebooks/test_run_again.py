@@ -14,6 +14,7 @@ from notebook_tools import (
     slow,
     variables,
 )
+from notebooks.test_arc import check_shown
 
 from caresnb.audit.kernel import OwnKernel
 
@@ -35,6 +36,14 @@ STUDENT = "temperature = 38.5\nsteps = ['listen', 'examine']\nblind = 'spot'\nre
 
 def run_cells(folder, *parts):
     """Run notebooks and pieces of code in one kernel, and return all that they showed."""
+    return outputs_of(executed(folder, *parts))
+
+
+def outputs_of(cells):
+    return str([cell.get("outputs") for cell in cells])
+
+
+def executed(folder, *parts):
     cells = [
         cell
         for part in parts
@@ -49,7 +58,7 @@ def run_cells(folder, *parts):
     notebook = nbformat.v4.new_notebook(cells=cells)
     client = NotebookClient(notebook, kernel_manager_class=OwnKernel, store_widget_state=False)
     client.execute(cwd=str(folder))
-    return str([cell.get("outputs") for cell in notebook.cells])
+    return notebook.cells
 
 
 def prepared(name, folder):
@@ -88,10 +97,12 @@ def test_run_all_twice_gives_one_run_whatever_a_student_has_named(path, tmp_path
     first = "first = [p.read_bytes() for p in pathlib.Path().glob('outputs/*/*/summary.csv')]"
     same = "assert all(map(bytes.__eq__, kept, first)) and len(kept) == len(first)"
     keep = f"import pathlib\n{first}\nkept = first"
-    shown = run_cells(
+    cells = executed(
         tmp_path, prepared(path.stem, tmp_path), path, keep, STUDENT, path, f"{first}\n{same}"
     )
-    check_results(path.stem, tmp_path, shown)
+    check_results(path.stem, tmp_path, outputs_of(cells))
+    if path in map(path_of, DIMENSIONS):
+        check_shown(cells[1:])
 
 
 BRIEF = {"model": "baseline:first", "data": "starter:open", "limit": 3, "judge": "rules"}
