@@ -11,6 +11,7 @@ import nbformat
 
 import caresnb
 from caresnb import cli
+from caresnb.audit import calibrating, equity, explaining, guarding
 from caresnb.audit.settings import Settings
 from caresnb.data.catalogue import BENCHMARKS
 from caresnb.explorer.widget import Explorer
@@ -78,6 +79,7 @@ def surface():
     """The lines, for the package and the notebooks as they are now."""
     return [
         *_module(caresnb),
+        *(line for each in (calibrating, equity, explaining, guarding) for line in _steps(each)),
         # Users are handed these, and never make one.
         *(line for each in (Run, Settings, Explorer) for line in _members(each.__name__, each)),
         *(f"setting {f.name}={f.default!r}" for f in dataclasses.fields(Settings)[2:]),
@@ -100,6 +102,14 @@ def _module(module):
         else:
             yield path + _signature(value)
             yield from _members(path, value) if inspect.isclass(value) else ()
+
+
+def _steps(module):
+    """One lesson's own steps, which its notebook imports."""
+    yield module.__name__
+    for name, value in inspect.getmembers(module, inspect.isfunction):
+        if value.__module__ == module.__name__ and not name.startswith("_"):
+            yield f"{module.__name__}.{name}{_signature(value)}"
 
 
 def _members(path, kind):
