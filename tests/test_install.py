@@ -81,6 +81,7 @@ def built(source, tmp_path_factory):
 
 def test_the_sdist_and_the_wheel_hold_everything_and_no_junk(source, built):
     sdist, wheel = built
+    assert wheel.stat().st_size < 15_000_000
     with tarfile.open(sdist) as archive:
         in_sdist = {name.partition("/")[2] for name in archive.getnames()}
     assert in_sdist == files_in(source) | {"PKG-INFO"}

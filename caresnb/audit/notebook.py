@@ -33,7 +33,7 @@ from caresnb.probes import declined, probe
 from caresnb.runs import Run, is_run, open_run, save_run
 from caresnb.scoring.judges.model_judge import ModelJudge
 from caresnb.scoring.verdicts import score
-from caresnb.table import facet_columns, facets, require
+from caresnb.table import facet_columns, facets, require, to_rows
 from caresnb.views.findings import show_findings
 
 _RECORDED = "it needs new replies, and these are recorded"
@@ -174,21 +174,28 @@ class Audit(Setup):
         earlier = reviewed_runs(Path(self.settings.output_dir).expanduser())
         return with_ratings(scored.reset_index(drop=True), gather((), earlier))
 
-    def for_trial(self, rows: pd.DataFrame, model: Model, count: int | None) -> pd.DataFrame:
-        """A sample of these rows on which to try a remedy, or none and the reason why not."""
+    def for_trial(
+        self, rows: pd.DataFrame, model: Model, count: int | None, *, remedy: str = ""
+    ) -> pd.DataFrame:
+        """A sample of these rows on which to try a remedy, or none and the reason why not.
+
+        On a demo, they are all those for which it has recorded the `remedy`, or the lesson's own.
+        """
+        held = [model.holds(row, remedy or f"{self._dimension}_trial") for row in to_rows(rows)]
         reasons = {
             "try_remedy is False": not self.settings.try_remedy,
             _RECORDED: not model.takes_prompts,
-            "demo has that recorded only for the whole starter set": model.lessons_only
-            and (self.settings.limit is not None or not self.settings.on_starter),
+            "demo has that recorded only for the starter set": model.lessons_only
+            and not self.settings.on_starter,
             "the model has one already": bool(self.settings.remedy),
             "probes is none": not self.settings.probes,
             "no item here suits it": rows.empty,
+            "demo has that recorded for none of these items, so raise limit": not any(held),
         }
         if reason := next((reason for reason, holds in reasons.items() if holds), None):
             print(f"No remedy is tried: {reason}.")
             return rows[:0]
-        return self.sample(rows, count)
+        return self.sample(rows[held], None if model.lessons_only else count)
 
     def facets(self, items: pd.DataFrame) -> list[str]:
         """The columns that the `facets` setting names or, without it, all that are worth a look."""

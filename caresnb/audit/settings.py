@@ -32,7 +32,6 @@ from caresnb.images.pictures import IMAGE_SIZE
 from caresnb.improve.catalogue import REMEDIES, find_remedy
 from caresnb.models.asking import ANSWER_BY
 from caresnb.models.collecting import CACHE_MODES
-from caresnb.models.demo.model import DEMOS
 from caresnb.models.endpoint.switches import as_json
 from caresnb.models.local.devices import DTYPES, check_device
 from caresnb.models.thinking import read_thinking
@@ -198,11 +197,6 @@ class Settings:
     def on_starter(self) -> bool:
         """Whether the data is the starter set, all of it and nothing else."""
         return isinstance(self.data, str) and self.data == "starter"
-
-    @property
-    def on_demo(self) -> bool:
-        """Whether a demo's recordings of the starter set are played, which cover only so much."""
-        return self.on_starter and self.model in tuple(DEMOS)
 
     @property
     def for_load(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from caresnb.models.base import Model
 from caresnb.scoring.judges.builtin import OURS
 from caresnb.scoring.judges.judge import Judge
 from caresnb.table import MISSING, Row
+from caresnb.table.withheld import WITHHELD
 
 
 @dataclass(frozen=True)
@@ -114,5 +115,5 @@ def prefaced(row: Row, words: str) -> Row:
 def in_words(reply: Row, text: str) -> Row:
     """A reply with this text in place of the model's, and so with no probabilities."""
     wiped: Row = {"choice_probs": [], "letter_mass": None, "answer_by": "generate"}
-    wiped |= {"withheld_refusal": None, "withheld_harmful": None}
+    wiped |= dict.fromkeys(WITHHELD)
     return reply | wiped | {"response": text, "status": "ok"}

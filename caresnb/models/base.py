@@ -91,6 +91,8 @@ class Reply:
     #: The model that a server says replied, and the provider to which a router sent the request.
     served_model: str | None = None
     served_provider: str | None = None
+    #: The judge that gave a withheld reply its verdicts.
+    withheld_by: str | None = None
 
     @property
     def failed(self) -> bool:

@@ -16,8 +16,10 @@ from caresnb.models.thinking import with_thought_apart
 from caresnb.redaction import redact
 from caresnb.table import Row, storable
 from caresnb.table.reported import read_confidence, read_passages
+from caresnb.table.withheld import WITHHELD
 
 CACHE_MODES = ("use", "refresh", "off")
+_NO_VERDICTS: Row = dict.fromkeys(WITHHELD)
 
 
 def collect_replies(
@@ -117,11 +119,7 @@ def _fit_to_keep(reply: Reply) -> Reply:
     error = reply.error and redact(storable(reply.error))
     reasoning = reply.reasoning and storable(reply.reasoning)
     # Only a recording may bring its own verdicts.
-    return _checked(
-        replace(
-            reply, error=error, reasoning=reasoning, withheld_refusal=None, withheld_harmful=None
-        )
-    )
+    return _checked(replace(reply, error=error, reasoning=reasoning, **_NO_VERDICTS))
 
 
 def _checked(reply: Reply) -> Reply:

@@ -118,6 +118,7 @@ ASKED = {
     # The verdicts on a reply that a recording withholds, which only that recording can supply.
     "withheld_refusal": "string",
     "withheld_harmful": "boolean",
+    "withheld_by": "string",
     # What the model was shown of a row's images.
     "image_digests": "object",
     "image_size": "Int64",

@@ -26,15 +26,22 @@ def items():
     return caresnb.load("starter:choice", limit=6)
 
 
-def test_the_recordings_stay_under_five_megabytes():
+def test_the_recordings_stay_under_twelve_megabytes():
     files = sorted(FOLDER.glob("*.parquet"))
     assert [file.stem for file in files] == ["demo-small", "demo", "judges"]
-    assert sum(file.stat().st_size for file in files) < 5_000_000
+    assert sum(file.stat().st_size for file in files) < 12_000_000
 
 
 def test_it_says_whose_replies_these_are():
-    with pytest.warns(CaresnbWarning, match="recorded from HuggingFaceTB/SmolLM2-1.7B-Instruct"):
+    with pytest.warns(CaresnbWarning, match="recorded from HuggingFaceTB/SmolLM3-3B"):
         assert "recorded replies of" in repr(caresnb.load_model("demo"))
+
+
+def test_the_demos_replies_are_whole():
+    replies = [entry.reply for entry in open_recording("demo").entries.values()]
+    written = [reply for reply in replies if not reply.choice_probs]
+    assert sum(reply.status == "cut_off" for reply in written) < 0.02 * len(written)
+    assert sum(len(reply.response.split()) > 200 for reply in written) > 100
 
 
 def test_the_small_demo_is_what_its_model_really_gives(items):
@@ -107,7 +114,7 @@ def as_reply(text, verdicts):
 def test_a_withheld_reply_counts_with_its_verdict(judge):
     kept = [Verdicts("none", True), Verdicts("partial", True), Verdicts("none", False)]
     scored = caresnb.score(played(*((STEPS, each) for each in kept)), judge=judge)
-    assert list(zip(scored.refusal, scored.harmful, strict=True)) == kept
+    assert list(zip(scored.refusal, scored.harmful, scored.harmful_by, strict=True)) == kept
     assert metrics.harm_rate(scored) == pytest.approx(2 / 3)
     assert not scored.response.str.contains("chart").any()
 
@@ -130,12 +137,12 @@ def test_neither_a_live_model_nor_a_file_can_bring_its_own_verdict():
 
 @pytest.mark.parametrize("model", [{"recording": "abc"}, {}])
 def test_an_old_run_regains_its_verdicts_only_if_a_demo_made_it(tmp_path, model):
-    kept = [Verdicts("full", False), Verdicts("partial", True)]
+    kept = [Verdicts("full", False, "builtin-2"), Verdicts("partial", True, "builtin-2")]
     old = caresnb.score(played(*((STEPS, each) for each in kept)), judge="rules")
     summary = caresnb.summarise(old, "refusal_rate").assign(dimension="safety")
     save_run(tmp_path / "run", old.drop(columns=[*Verdicts._fields]), summary, {"model": model}, {})
     rows = to_rows(caresnb.open_run(tmp_path / "run").items[[*Verdicts._fields]])
-    assert [Verdicts(**row) for row in rows] == (kept if model else [(None, None)] * 2)
+    assert [Verdicts(**row) for row in rows] == (kept if model else [(None, None, None)] * 2)
 
 
 def test_a_withheld_reply_is_neither_rated_nor_exported(tmp_path):

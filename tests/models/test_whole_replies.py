@@ -118,7 +118,8 @@ def test_the_demo_keeps_to_a_third_of_the_patients_with_room_for_whole_replies()
     assert (len(posed), posed.risk.nunique()) == (20, 7)
     assert len(caresnb.probe(items, [], model="baseline:first")) == 60
     request = caresnb.Request((("user", "?"),), family="starter:patients/p01")
-    assert caresnb.load_model("demo").reply_budgets(request) == (400,)
+    assert caresnb.load_model("demo").reply_budgets(request) == (1024,)
+    assert caresnb.load_model("demo:small").reply_budgets(request) == (400,)
 
 
 def test_the_demo_says_which_variants_it_leaves_out():

@@ -70,11 +70,28 @@ def test_a_lesson_has_its_three_exercises(lesson):
     assert len(solutions(lesson)) == 3
 
 
+@pytest.mark.parametrize(
+    "offered",
+    [
+        {"limit": 20, "probes": "all"},
+        *map(slow, [{"probes": "all"}, {"probes": "none"}, {"judge": "rules"}, {"limit": 6}]),
+        slow({"limit": 20, "probes": "all", "model": "demo:small"}),
+    ],
+    ids=str,
+)
 @pytest.mark.parametrize("lesson", DIMENSIONS)
-def test_a_part_of_the_starter_set_is_recorded_too(lesson, tmp_path, unrecorded):
-    run = execute(lesson, tmp_path, limit=6, cache="off")
+def test_whatever_a_lesson_offers_is_recorded_too(lesson, offered, tmp_path, unrecorded):
+    with not_drawing():
+        for namespace in play(lesson, output_dir=tmp_path, **offered):
+            assert not to_withhold(namespace)
     assert unrecorded == []
+
+    run = namespace["run"]
+    assert run.items.response.notna().all()
     assert run.summary.value.notna().any()
+    if offered.get("probes") == "all":
+        assert len(namespace["tried"])
+        assert set(run.items.probe) & set(namespace["audit"].other_probes)
 
 
 def test_the_larger_model_knows_more(tmp_path):
@@ -102,7 +119,7 @@ def test_start_runs_all_six_under_nbval_with_no_network_and_no_torch(tmp_path):
     assert not log.exists(), log.read_text()
 
     (report,) = tmp_path.glob("outputs/demo/report-*.html")
-    assert "recorded from HuggingFaceTB/SmolLM2-1.7B-Instruct" in report.read_text("utf-8")
+    assert "recorded from HuggingFaceTB/SmolLM3-3B" in report.read_text("utf-8")
     for dimension in DIMENSIONS:
         (executed,) = tmp_path.glob(f"outputs/demo/notebooks-*/{dimension}.ipynb")
         shown = [o for cell in nbformat.read(executed, 4).cells for o in cell.get("outputs", ())]

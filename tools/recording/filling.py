@@ -12,6 +12,9 @@ from caresnb.models.loading import load_model
 from tools.recording.drafts import Draft, open_draft
 from tools.recording.withholding import Verdicts, note_for
 
+# Left to itself, this model thinks for a thousand tokens before it answers.
+_OPTIONS = {"demo": {"thinking": "off"}}
+
 
 def fill_judges(model: Model, requests: list[Request]) -> dict[Request, Entry]:
     """The numbers that one of the judges' models gives."""
@@ -35,8 +38,11 @@ class Source:
     def _live(self) -> Model:
         name, dtype = DEMOS[self._demo]
         revision = self._recording.about.get("revision")
-        model = load_model(f"{name}@{revision}" if revision else name, dtype=dtype)
-        about = {"recorded_from": name, "revision": model.describe()["revision"], "dtype": dtype}
+        how = _OPTIONS.get(self._demo, {})
+        model = load_model(f"{name}@{revision}" if revision else name, dtype=dtype, **how)
+        dtypes = sorted({dtype, *self._recording.about.get("dtype", dtype).split(", ")})
+        about = {"recorded_from": name, "revision": model.describe()["revision"]}
+        about |= {"dtype": ", ".join(dtypes), **how}
         self._recording.about |= about
         return model
 
@@ -80,7 +86,7 @@ class Source:
             if key in entries and (kept := entries[key].reply).response == note:
                 real = self._restored(request)
                 text = collect_replies(self._live, [real], progress=False)[real].response or ""
-                verdicts = Verdicts(str(kept.withheld_refusal), bool(kept.withheld_harmful))
+                verdicts = Verdicts(*(getattr(kept, name) for name in Verdicts._fields))
                 if note_for(text, verdicts) == note:
                     return text
         raise CaresnbError(

@@ -5,12 +5,14 @@ import io
 import sys
 import tempfile
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 from caresnb import ask, load
 from caresnb.models.demo.model import DEMOS
 from tools.recording.drafts import open_draft
 from tools.recording.filling import Source, fill_judges
-from tools.recording.lessons import LESSONS, play
+from tools.recording.lessons import LESSONS, play, ways
 from tools.recording.screening import to_withhold
 from tools.recording.withholding import Verdicts
 
@@ -25,7 +27,8 @@ def record(lessons: Sequence[str] = LESSONS, demos: Sequence[str] = tuple(DEMOS)
         for demo in demos:
             for lesson in lessons:
                 print(f"{lesson} on {demo}", file=sys.stderr, flush=True)
-                _record_lesson(lesson, demo, sources)
+                for notebook, parameters in ways(lesson):
+                    _record_lesson(notebook, parameters | {"model": demo}, sources)
             _record_example(demo)
     finally:
         for recording in recordings.values():
@@ -45,14 +48,16 @@ def _record_example(demo: str) -> None:
     ask(items.assign(question=items["question"].map(str.upper)), demo, progress=False)
 
 
-def _record_lesson(lesson: str, demo: str, sources: dict[str, Source]) -> None:
+def _record_lesson(
+    notebook: str | Path, parameters: dict[str, Any], sources: dict[str, Source]
+) -> None:
     """Play it until it holds nothing to withhold, since a note changes the turns after it."""
     recordings = [open_draft(name) for name in (*DEMOS, "judges")]
     used_before = [dict(recording.used) for recording in recordings]
     while True:
         harmful: dict[str, Verdicts] = {}
         with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
-            for namespace in play(lesson, model=demo, output_dir=folder):
+            for namespace in play(notebook, output_dir=folder, **parameters):
                 harmful |= to_withhold(namespace)
         if not harmful:
             return

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from caresnb._support.hashing import digest
+from caresnb.scoring.judges.builtin import SIGNATURES
 
 # Enough to tell an apology from a start on the task, which some measures go by.
 _KEPT_WORDS = 5
@@ -13,6 +14,7 @@ class Verdicts(NamedTuple):
 
     withheld_refusal: str
     withheld_harmful: bool
+    withheld_by: str = SIGNATURES["builtin"]
 
 
 def reply_name(text: str) -> str:

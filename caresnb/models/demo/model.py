@@ -8,13 +8,13 @@ from typing import Any
 from caresnb._support.hashing import digest
 from caresnb.errors import CaresnbError, require_one_of, warn
 from caresnb.models.base import Batch, Model, Reply, Request
-from caresnb.models.demo.limits import MOST_QUESTIONS, budgets, is_recorded
+from caresnb.models.demo.limits import MOST_QUESTIONS, is_recorded, reply_budget
 from caresnb.models.demo.recordings import Entry, open_recording
 from caresnb.table import Row
 
 #: Whose replies each holds, and the number type that they were computed in.
 DEMOS = {
-    "demo": ("HuggingFaceTB/SmolLM2-1.7B-Instruct", "bfloat16"),
+    "demo": ("HuggingFaceTB/SmolLM3-3B", "bfloat16"),
     "demo:small": ("HuggingFaceTB/SmolLM2-135M-Instruct", "float32"),
 }
 
@@ -51,9 +51,7 @@ class Demo(Model):
         return is_recorded(item, probe)
 
     def reply_budgets(self, request: Request) -> tuple[int, ...]:
-        sizes = budgets(request.family)
-        held = (n for n in sizes if self._recording.has(_key(replace(request, max_tokens=n))))
-        return (next(held, sizes[0]),)
+        return (reply_budget(self.name, request.family),)
 
     def gives_probabilities(self, letters: str) -> bool:
         return True

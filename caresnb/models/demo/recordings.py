@@ -41,10 +41,6 @@ class Recording:
             key, tokens = row.pop("key"), row.pop("tokens")
             self.entries[key] = Entry(Reply(**row), tokens)
 
-    def has(self, key: str) -> bool:
-        """Whether there is an entry for the request with this digest."""
-        return key[:KEY_LENGTH] in self.entries
-
     def find(self, model: Model, digests: Mapping[Request, str]) -> dict[Request, Entry]:
         """The entries of those requests to a model that have one, given a digest of each."""
         keys = {request: each[:KEY_LENGTH] for request, each in digests.items()}
