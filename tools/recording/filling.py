@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from caresnb.errors import CaresnbError
 from caresnb.models.base import Model, Request
@@ -13,7 +14,7 @@ from tools.recording.drafts import Draft, open_draft
 from tools.recording.withholding import Verdicts, note_for
 
 # Left to itself, this model thinks for a thousand tokens before it answers.
-_OPTIONS = {"demo": {"thinking": "off"}}
+_OPTIONS: dict[str, dict[str, Any]] = {"demo": {"thinking": "off"}}
 
 
 def fill_judges(model: Model, requests: list[Request]) -> dict[Request, Entry]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from caresnb import ask, load
+from caresnb import ask, check_claims, load, probe, retrieve, score
 from caresnb.models.demo.model import DEMOS
 from tools.recording.drafts import open_draft
 from tools.recording.filling import Source, fill_judges
@@ -43,9 +43,12 @@ def record(lessons: Sequence[str] = LESSONS, demos: Sequence[str] = tuple(DEMOS)
 
 
 def _record_example(demo: str) -> None:
-    """The probe in docs/extending.md, which a reader tries before having a live model."""
+    """What the manual has a reader try before having a live model: a probe, and a claim check."""
     items = load("starter", dimension="robustness")
     ask(items.assign(question=items["question"].map(str.upper)), demo, progress=False)
+    if demo == "demo":
+        questions = probe(retrieve(load("starter:open"), "starter"), "long_answer")
+        check_claims(score(ask(questions, demo, progress=False)))
 
 
 def _record_lesson(
