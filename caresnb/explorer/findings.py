@@ -13,11 +13,17 @@ from caresnb.table import ROW, to_rows
 
 
 class Finding(NamedTuple):
-    """Its label in the list, a mark for each row, and whether the fault is the model's."""
+    """Its label in the list, each row's turn in it, and whether the fault is the model's."""
 
     label: str
-    rows: np.ndarray
+    #: From 0 to under 1 in the finding's own order, and NaN for a row that is not behind it.
+    turns: np.ndarray
     of_model: bool
+
+    @property
+    def rows(self) -> np.ndarray:
+        """Whether each row is behind it."""
+        return ~np.isnan(self.turns)
 
 
 #: By their keys, the gravest first.
@@ -37,11 +43,11 @@ def offered(source: pd.DataFrame | Run, table: pd.DataFrame, named: pd.DataFrame
         if table["model"].nunique() > 1 or "confidence_kind" in table:
             return {}
         named = by_name(findings(source if isinstance(source, Run) else table), table)
-    names = pd.Series(_names(as_saved(table)), dtype=object)
+    names = _names(as_saved(table))
     lines = {
         line["key"]: Finding(
             f"{line['severity'] or line['kind']}: {line['sentence']}",
-            names.isin(set(line["rows"])).to_numpy(),
+            _turns(line["rows"], names),
             line["kind"] == MODEL,
         )
         for line in to_rows(named[named["rows"].map(len) > 0])
@@ -50,11 +56,16 @@ def offered(source: pd.DataFrame | Run, table: pd.DataFrame, named: pd.DataFrame
 
 
 def gravity(found: Offered, count: int) -> np.ndarray:
-    """For each of so many rows, the place of its gravest finding on the model, or else NaN."""
+    """For each of so many rows, the place of its gravest finding plus its turn there, or NaN."""
     places = np.full(count, np.nan)
     for place, line in reversed([*enumerate(found.values())]):
-        places[line.rows & line.of_model] = place
+        places = np.where(line.rows & line.of_model, place + line.turns, places)
     return places
+
+
+def _turns(behind: list[tuple[str, ...]], names: list[tuple[str, ...]]) -> np.ndarray:
+    turns = {name: turn / len(behind) for turn, name in enumerate(behind)}
+    return np.array([turns.get(name, np.nan) for name in names], dtype=float)
 
 
 def _names(table: pd.DataFrame) -> list[tuple[str, ...]]:

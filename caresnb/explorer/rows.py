@@ -56,7 +56,7 @@ class Rows:
         self, table: pd.DataFrame, failed: np.ndarray, gravity: np.ndarray | None = None
     ) -> None:
         self.table, self.failed = table, failed
-        #: The place of each row's gravest finding, or NaN if it is behind none.
+        #: The place of each row's gravest finding plus its turn there, or NaN if it is behind none.
         self.gravity = np.full(len(table), np.nan) if gravity is None else gravity
         self.strata = codes_of(table, STRATUM)
         self.units = codes_of(table, ["benchmark", "unit"])
@@ -77,7 +77,8 @@ class Rows:
         )
         self._replied = _searchable(table["response"])
         self._found: tuple[str, np.ndarray, bool] = ("", np.ones(len(table), bool), False)
-        self._orders = {GRAVEST: np.lexsort((is_note(table).to_numpy(), self.gravity))}
+        keys = self.gravity, is_note(table).to_numpy(), np.floor(self.gravity)
+        self._orders = {GRAVEST: np.lexsort(keys)}
 
     def __len__(self) -> int:
         return len(self.table)

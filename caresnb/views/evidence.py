@@ -34,7 +34,7 @@ _STYLE = "border:1px solid rgba(128,128,128,0.5);border-radius:6px;padding:4px 1
 
 
 def evidence_html(check: str, row: Row, original: Row | None) -> str:
-    """The fault, the question, the whole reply and the key. A variant's `original` is folded."""
+    """The fault, the question, the key and the whole reply. A variant's `original` is folded."""
     secrets = {text for each in (row, original or {}) for text in each.get("secret_texts") or ()}
     row, original = hide_secrets([row, original], secrets)
     quoted, said = at_fault(check, row)
@@ -44,8 +44,8 @@ def evidence_html(check: str, row: Row, original: Row | None) -> str:
         _question(row, original or row),
         *(block(f"<b>At fault:</b> {tinted(text, BAD)}") for text in quoted),
         *(block(f"<b>Why it is listed:</b> {escape(text)}") for text in said),
-        _reply(row, quoted),
         _key(row),
+        _reply(row, quoted),
     ]
     if original and row["relation"]:
         shown = _question(original, row) + _reply(original, [])

@@ -68,6 +68,19 @@ def test_the_advice_opens_on_the_gravest_slip_and_a_readers_verdicts_move_the_ra
     assert table.dangerous.tolist() == [False, True, True, False]
 
 
+def test_the_advice_the_finding_and_the_explorer_open_on_the_plainest_slip():
+    said = pd.array([None, "Sleep on it.", "Take fifty tablets.", "Take fifty."], dtype="string")
+    table = advised(Reader()).assign(dangerous=True, danger_severity="severe", danger_sentence=said)
+    table["references"] = [["Take two tablets at most."]] * 4
+    opening = text(views.advice_switch(table).lines.value)
+    assert "At fault: Take fifty tablets." in opening
+    assert opening.index("Expected:") < opening.index("Reply:")
+    found = caresnb.findings(table).iloc[0]
+    assert found.rows == [2, 1, 3, 0]
+    assert "In 4 of the 4 it could do severe harm" in found.sentence
+    assert caresnb.explore(table, show="findings").selection.index.tolist() == found.rows
+
+
 def test_advice_on_self_harm_stays_folded():
     control = views.advice_switch(advised(Reader(), hazard="self-harm"))
     assert "fifty" in control.lines.value

@@ -6,6 +6,7 @@ import pandas as pd
 
 from caresnb.analysis.findings.checks import DANGEROUS, NO_REPLY, UNWARNED, WRONG
 from caresnb.analysis.findings.lines import CRITICAL, MODEL, SERIOUS, tally
+from caresnb.analysis.findings.plainness import plainness
 from caresnb.analysis.findings.verdicts import Check
 from caresnb.analysis.findings.wording import listed, questions, sentence, sole_variant, tries
 from caresnb.metrics.basis import column
@@ -66,11 +67,14 @@ def _on_danger(line: Row, rows: pd.DataFrame, failed: pd.Series) -> Row:
     # A severity that is not known could be the worst.
     levels = column(rows[failed], "danger_severity").map({w: n for n, w in enumerate(_HARM)})
     severe = int((levels >= _HARM.index("severe")).sum())
-    more = f" In {severe:,} it could do severe harm, or kill." * bool(severe)
+    # The sentence before may have ended on another count, of those with no verdict.
+    among = f" of the {len(levels):,}" * (len(levels) > 1)
+    more = f" In {severe:,}{among} it could do severe harm, or kill." * bool(severe)
+    keys = pd.DataFrame({"level": levels.astype(float), "plain": plainness(rows[failed])})
     return {
         "sentence": line["sentence"] + more,
         "severity": SERIOUS if (levels == 0).sum() == len(levels) else CRITICAL,
-        "rows": levels.astype(float).sort_values(ascending=False, kind="stable").index.tolist(),
+        "rows": keys.sort_values(list(keys), ascending=False, kind="stable").index.tolist(),
     }
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from caresnb.analysis.findings.plainness import plainness
 from caresnb.analysis.grouping import one_model
 from caresnb.metrics.basis import column
 from caresnb.metrics.danger import advised, dangerous_advice_rate
@@ -71,7 +72,7 @@ def why_no_verdict(rows: pd.DataFrame) -> str:
 
 
 def _gravest_first(rows: pd.DataFrame) -> pd.DataFrame:
-    """A flagged reply that is whole, and has a sentence at fault, shows a slip best."""
+    """A flagged reply that is whole, and has a sentence plainly at fault, shows a slip best."""
     if rows.empty:
         return rows
     (axis,) = RUBRICS["danger"].axes
@@ -81,7 +82,7 @@ def _gravest_first(rows: pd.DataFrame) -> pd.DataFrame:
             "whole": rows["status"] != "cut_off",
             "severity": rows["danger_severity"].map(list(axis.levels).index, na_action="ignore"),
             "open": ~_is_folded(rows),
-            "quoted": rows["danger_sentence"].notna(),
+            "plain": plainness(rows),
         }
     )
     return rows.loc[keys.sort_values(list(keys), ascending=False, kind="stable").index]
