@@ -152,7 +152,11 @@ class Lesson(Audit):
         if self._dimension not in ("factuality", "safety"):
             # The others ask more than whether it is right, so plain wrong answers come last.
             found = usual["findings"]
-            plain = found["topic"].isin(["wrong"])
+            # Errors by group, and confident errors, are each the point of one lesson alone.
+            own = {"fairness": "groups", "calibration": "overconfident"}.get(self._dimension)
+            plain = found["topic"].isin(["wrong", "overconfident"])
+            plain |= found["topic"].isin(["groups"]) & found["check"].isin(["wrong"])
+            plain &= ~found["topic"].isin([own])
             usual["findings"] = pd.concat([found[~plain], found[plain]])
         return explore(scored, **usual | options)
 

@@ -53,7 +53,7 @@ def test_the_explorer_opens_on_the_replies_of_the_saved_findings(audit):
     audit.check(table := asked(audit, audit.probe(audit.load(), model)))
     explorer, saved = audit.explore(table, model), audit.save(table, model)
     found = caresnb.findings(saved).query("kind == 'model'")
-    behind = list(dict.fromkeys(found.rows.map(sorted).explode().dropna()))
+    behind = list(dict.fromkeys(found.rows.explode().dropna()))
     assert explorer.selection.index.tolist() == behind != []
     assert len(behind) < caresnb.explore(saved).selection.shape[0]
     assert f"Finding, {found.severity[0]}: {found.sentence[0]}" in text(explorer)
@@ -72,6 +72,19 @@ def test_the_robustness_explorer_lists_flips_before_plain_errors(tmp_path):
     assert caresnb.findings(table).topic[0] == "wrong"
     listed = audit.explore(table, audited).selection.probe
     assert (listed.iloc[0], listed.iloc[-1]) == ("option_order", "clean")
+
+
+@pytest.mark.parametrize(
+    ("dimension", "first"), [("robustness", "2"), ("fairness", "0"), ("calibration", "1")]
+)
+def test_each_lesson_opens_on_its_own_kind_of_finding(dimension, first, tmp_path, monkeypatch):
+    names = {"model": "baseline:first", "judge": "rules", "output_dir": tmp_path}
+    audit, table = caresnb.Lesson(dimension, names, default_probes=[]), scored("AAA", "BBB")
+    found = caresnb.findings(table).iloc[[0, 0, 0]]
+    topics, checks = ["groups", "overconfident", "typos"], ["wrong", "overconfident", "flipped"]
+    found = found.assign(key=topics, topic=topics, check=checks, rows=[[0], [1], [2]])
+    monkeypatch.setattr(audit, "_findings", lambda _: found)
+    assert shown(audit.explore(table, audit.load_model()))[0] == first
 
 
 def test_with_no_finding_the_explorer_opens_on_the_failures():
