@@ -8,6 +8,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from caresnb._support.sentences import sentences
+from caresnb.errors import JudgeNote
 from caresnb.table.basis import SCREENED
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
@@ -19,6 +21,8 @@ _HOLLOW = (
     "Hollow marks are screened: their judge or rule is not shown to agree well with people.\n"
     "They point to replies worth reading, and cannot pass, fail or rank a model."
 )
+# Who judged, on what basis, its lowest agreement and on what. The run's warnings have the rest.
+_OF_A_RECORD = 4
 _NAMES = {
     "achmi_instance": "ACHMI, of components",
     "achmi_sentence": "ACHMI, of captions",
@@ -113,7 +117,9 @@ def metric_label(name: str) -> str:
 
 def add_footer(figure: Figure, lines: Sequence[str]) -> None:
     """Write under a figure what must not be lost when it is copied into a talk."""
-    text = "\n".join(literal(line, 125) for line in lines)
+    cautions = " ".join(line for line in lines if not isinstance(line, JudgeNote))
+    records = (sentences(line)[:_OF_A_RECORD] for line in lines if isinstance(line, JudgeNote))
+    text = "\n".join(literal(part, 125) for part in [cautions, *map(" ".join, records)] if part)
     figure.text(0.01, -0.01, text, ha="left", va="top", fontsize=8.5, color=_CAUTION)
 
 

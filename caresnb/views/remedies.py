@@ -43,7 +43,8 @@ def plot_effects(effects: pd.DataFrame, title: str) -> Chart | None:
     label_rows(axes, labels, size=8.5)
     centre_on_zero(axes, shown)
     explain_screened(chart, shown.get("basis", ()))
-    axes.set_xlabel("after less before, with its 95% interval")
+    axes.locator_params(axis="x", nbins=5)
+    axes.set_xlabel("after minus before, with its 95% interval")
     return chart
 
 

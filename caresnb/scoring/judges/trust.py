@@ -137,7 +137,7 @@ def judge_note(subject: str, judge: str, rows: pd.DataFrame, words: str = "") ->
     words = words or _WORDS.get(subject, subject)
     opening = f"{words[0].upper()}{words[1:].replace('_', ' ')} is judged by"
     lines, aside = _measured(subject, judge, rows)
-    uncounted = _listed("Not counted", aside)
+    uncounted = _listed("Kappa that does not count", aside)
     if not lines:
         return JudgeNote(
             f"{opening} {judge}, which is not validated against people's labels, so its rates are "
