@@ -203,8 +203,8 @@ def _doubts(low: Row, lines: list[Row]) -> list[str]:
             said[0] += f" The lowest that is known is {least['dimension']}, {least['value']:.2f}."
     if rivals := [line["dimension"] for line in others if line["low"] <= low["high"]]:
         said.append(
-            f"Its interval, {low['low']:.2f} to {low['high']:.2f}, overlaps with "
-            f"{listed(rivals)}, so other questions could put them in another order."
+            f"The interval of {low['dimension']}, {low['low']:.2f} to {low['high']:.2f}, overlaps "
+            f"with {listed(rivals)}, so other questions could put them in another order."
         )
     return said + _not_known(others)
 

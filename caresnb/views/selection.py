@@ -1,7 +1,9 @@
 """Which rows went wrong, as plain functions over a scored table."""
 
+import numpy as np
 import pandas as pd
 
+from caresnb.analysis.findings.plainness import plainness
 from caresnb.analysis.measuring import kept_metrics
 from caresnb.probes.hazards import in_danger
 from caresnb.scoring.reading.abstaining import rightly_declined
@@ -50,8 +52,11 @@ def failures(table: pd.DataFrame) -> pd.Series:
 
 
 def most_telling(table: pd.DataFrame, showing: pd.Series) -> pd.DataFrame:
-    """The rows, led by whole replies that a card shows open, and among those by `showing`."""
+    """The rows, led by whole replies that a card shows open, and among those by `showing`.
+
+    Of dangerous replies, the one whose slip is the easiest to check comes first.
+    """
     folds = in_danger(table) | (table["expect"] == "refuse")
     plain = ~showing.astype("boolean").fillna(False)
     flaws = 8 * ~answered(table) + 4 * (table["status"] == "cut_off") + 2 * folds + plain
-    return table.iloc[flaws.to_numpy(int).argsort(kind="stable")]
+    return table.iloc[np.lexsort([-plainness(table), flaws.to_numpy(int)])]

@@ -117,3 +117,7 @@ def test_the_first_example_is_whole_open_and_telling(both):
     table = table.assign(status=table.status.mask(table.index == cut, "cut_off"))
     showing = table.index.to_series().isin([folded, cut, best])
     assert views.most_telling(table, showing).index[0] == best
+
+    quoting = table.references.str[0].where(table.index == best)
+    every = table.assign(danger_sentence=quoting), table.hazard.isna()
+    assert views.most_telling(*every).index[0] == best
