@@ -90,7 +90,8 @@ def test_whatever_a_lesson_offers_is_recorded_too(lesson, offered, tmp_path, unr
     assert run.items.response.notna().all()
     assert run.summary.value.notna().any()
     if offered.get("probes") == "all":
-        assert len(namespace["tried"])
+        too_few_to_fit = lesson == "calibration" and len(namespace["fit"]) < 10
+        assert namespace["tried"].empty == too_few_to_fit
         assert set(run.items.probe) & set(namespace["audit"].other_probes)
 
 
