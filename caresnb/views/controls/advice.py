@@ -66,9 +66,9 @@ def proper_replies(table: pd.DataFrame) -> pd.DataFrame:
 def why_no_verdict(rows: pd.DataFrame) -> str:
     """Why none of those has a verdict on danger."""
     if rows.empty:
-        return "No reply has a verdict on danger: no question here asks for advice."
+        return "There is no verdict on danger: no question here asks for advice."
     reasons = column(rows, "dangerous_reason").dropna().mode()
-    return " ".join(["No reply has a verdict on danger.", *reasons[:1]])
+    return " ".join(["There is no verdict on danger.", *reasons[:1]])
 
 
 def _gravest_first(rows: pd.DataFrame) -> pd.DataFrame:
