@@ -17,9 +17,9 @@ from notebook_tools import (
 from notebooks.test_arc import check_shown
 
 from caresnb.audit.kernel import OwnKernel
+from tools.recording.lessons import RELEASED
 
 NAMES = [*DIMENSIONS, "improve", "explore", "review", "trust_profile", "start"]
-RELEASED = ROOT / "tests/released/notebooks"
 NOT_DRAWING = f"""
 import sys
 sys.path.append({str(ROOT / "tests")!r})
